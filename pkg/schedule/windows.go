@@ -1,0 +1,155 @@
+package schedule
+
+import (
+	"math/bits"
+	"slices"
+	"time"
+)
+
+type window struct {
+	// Seconds from the midnight that begins the window's day. An end on the
+	// next day is above 24 hours.
+	start, end  int64
+	weekdays    []time.Weekday
+	daysOfMonth []int32
+	decision    Decision
+}
+
+// windows answers questions about a list of windows in terms of readings; it
+// knows no zone. The starts and ends cut the day into slots, within which
+// nothing changes, so a search steps from slot to slot.
+type windows struct {
+	list     []window
+	fallback Decision
+	// cycle is how long it takes for every kind of day to have come round.
+	cycle int64
+
+	slotStarts []int64
+	// For each slot, the windows that cover it on their own day and on the next.
+	sameDay, nextDay []windowSet
+	// The windows that may open on a weekday, on the nth day of a month, and on
+	// the nth day from its end.
+	byWeekday, byDay, byDayFromEnd []windowSet
+}
+
+// windowSet has one bit for each window, the first window's being the lowest.
+type windowSet []uint64
+
+func (s windowSet) add(i int) { s[i/64] |= 1 << (i % 64) }
+
+func newWindowSets(count, windows int) []windowSet {
+	words := windows/64 + 1
+	return slices.Collect(slices.Chunk(make(windowSet, count*words), words))
+}
+
+func indexWindows(list []window, fallback Decision) windows {
+	// A year, since a clock change can stretch or swallow what comes weekly.
+	ws := windows{list: list, fallback: fallback, cycle: 380 * day, slotStarts: []int64{0}}
+	for _, w := range list {
+		ws.slotStarts = append(ws.slotStarts, w.start, w.end%day)
+	}
+	slices.Sort(ws.slotStarts)
+	ws.slotStarts = slices.Compact(ws.slotStarts)
+
+	n := len(list)
+	ws.sameDay, ws.nextDay = newWindowSets(len(ws.slotStarts), n), newWindowSets(len(ws.slotStarts), n)
+	ws.byWeekday, ws.byDay, ws.byDayFromEnd = newWindowSets(7, n), newWindowSets(32, n), newWindowSets(32, n)
+	for i, w := range list {
+		for slot, start := range ws.slotStarts {
+			if w.start <= start && start < w.end {
+				ws.sameDay[slot].add(i)
+			}
+			if start+day < w.end {
+				ws.nextDay[slot].add(i)
+			}
+		}
+		for weekday, set := range ws.byWeekday {
+			if len(w.weekdays) == 0 || slices.Contains(w.weekdays, time.Weekday(weekday)) {
+				set.add(i)
+			}
+		}
+		for nth := range int32(32) {
+			if len(w.daysOfMonth) == 0 || slices.Contains(w.daysOfMonth, nth) {
+				ws.byDay[nth].add(i)
+			}
+			if slices.Contains(w.daysOfMonth, -nth) {
+				ws.byDayFromEnd[nth].add(i)
+			}
+		}
+		if len(w.daysOfMonth) > 0 {
+			// The longest wait for February 29 on a given weekday.
+			ws.cycle = 41 * 366 * day
+		}
+	}
+	return ws
+}
+
+func (ws *windows) at(reading int64) Decision {
+	midnight := midnightOf(reading)
+	return *ws.decide(dateAt(midnight), dateAt(midnight-day), ws.slotAt(reading-midnight))
+}
+
+// find returns the first reading from `from` on whose decision is wanted. It
+// gives up at the end of the day of limit.
+func (ws *windows) find(from, limit int64, wanted func(*Decision) bool) (int64, bool) {
+	// Two days with the same date fields, after two such days, go the same way.
+	// Remembering that is what makes a search of decades quick.
+	searched := map[[2]date]bool{}
+	midnight := midnightOf(from)
+	yesterday := dateAt(midnight - day)
+	for firstSlot := ws.slotAt(from - midnight); midnight <= limit; midnight += day {
+		today := dateAt(midnight)
+		if kind := [2]date{today, yesterday}; !searched[kind] {
+			for slot := firstSlot; slot < len(ws.slotStarts); slot++ {
+				if wanted(ws.decide(today, yesterday, slot)) {
+					return max(from, midnight+ws.slotStarts[slot]), true
+				}
+			}
+			searched[kind] = firstSlot == 0
+		}
+		yesterday, firstSlot = today, 0
+	}
+	return 0, false
+}
+
+func (ws *windows) decide(today, yesterday date, slot int) *Decision {
+	for word, sameDay := range ws.sameDay[slot] {
+		open := sameDay&ws.openOn(today, word) | ws.nextDay[slot][word]&ws.openOn(yesterday, word)
+		if open != 0 {
+			return &ws.list[word*64+bits.TrailingZeros64(open)].decision
+		}
+	}
+	return &ws.fallback
+}
+
+func (ws *windows) openOn(d date, word int) uint64 {
+	return ws.byWeekday[d.weekday][word] & (ws.byDay[d.nth][word] | ws.byDayFromEnd[d.nthFromEnd][word])
+}
+
+func (ws *windows) slotAt(secondOfDay int64) int {
+	next, _ := slices.BinarySearch(ws.slotStarts, secondOfDay+1)
+	return next - 1
+}
+
+func (ws *windows) shut() (indexes []int) {
+	for i, w := range ws.list {
+		if w.start == w.end {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// date is all that a window can ask about a day.
+type date struct{ weekday, nth, nthFromEnd uint8 }
+
+func dateAt(midnight int64) date {
+	t := time.Unix(midnight, 0).UTC()
+	year, month, nth := t.Date()
+	last := time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).Day()
+	return date{weekday: uint8(t.Weekday()), nth: uint8(nth), nthFromEnd: uint8(last - nth + 1)}
+}
+
+func midnightOf(reading int64) int64 {
+	return reading - (reading%day+day)%day
+}
