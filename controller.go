@@ -1,0 +1,197 @@
+package main
+
+// This file is the control loop, in the order in which things happen:
+//
+//	API server -> informer (watch, cache) -> handler -> queue -> worker -> Reconcile
+//	                                                      ^                    |
+//	                                                      +-- retry or alarm --+
+//
+// What travels is a key, the namespace and name of an object, and never the
+// change itself. Reconcile compares what is wanted now with what exists now, so
+// it does not matter how many events were merged, missed or repeated on the way.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/klog/v2"
+
+	"schedule.rs/tdset-controller/internal/alarm"
+	"schedule.rs/tdset-controller/internal/fresh"
+	"schedule.rs/tdset-controller/internal/informers"
+	"schedule.rs/tdset-controller/internal/status"
+	"schedule.rs/tdset-controller/internal/tdset"
+)
+
+// A key that fails waits twice as long each time. The usual ceiling of 1,000
+// seconds would leave a workload asleep long after an outage has ended.
+const (
+	firstRetry   = 20 * time.Millisecond
+	slowestRetry = 10 * time.Second
+)
+
+// reconciler makes the cluster match one object.
+type reconciler interface {
+	// Reconcile returns when to come back even if nothing changes; zero is never.
+	Reconcile(ctx context.Context, key cache.ObjectName, now time.Time) (wakeAt time.Time, err error)
+}
+
+// controller runs the loop for one kind. It runs once.
+type controller struct {
+	kind       string
+	reconciler reconciler
+	now        func() time.Time
+	// The queue holds a key once however often it is added, and never gives one
+	// key to two workers at a time. So reconcilers need no locks.
+	queue  workqueue.TypedRateLimitingInterface[cache.ObjectName]
+	alarms *alarm.Clock[cache.ObjectName]
+	// unwatch removes the handlers. The informers outlive the controller.
+	unwatch []func() error
+}
+
+func newController(kind string, r reconciler, now func() time.Time) *controller {
+	queue := workqueue.NewTypedRateLimitingQueueWithConfig(
+		workqueue.NewTypedItemExponentialFailureRateLimiter[cache.ObjectName](firstRetry, slowestRetry),
+		workqueue.TypedRateLimitingQueueConfig[cache.ObjectName]{Name: kind},
+	)
+	return &controller{kind: kind, reconciler: r, now: now, queue: queue, alarms: alarm.New(now, queue.Add)}
+}
+
+// Step 1: say which changes concern which keys.
+
+func newTDSetController(shared *informers.Set, r *tdset.Reconciler, now func() time.Time) (*controller, error) {
+	c := newController(tdset.Kind.Kind, r, now)
+	return c, errors.Join(
+		watch(c, shared.TDSets.TypedInformer(), itself, tdset.OnlyStatusWritten),
+		watch(c, shared.Deployments.TypedInformer(), r.ForDeployment, nil),
+		watch(c, shared.Services.TypedInformer(), ownerOfKind(tdset.Kind), nil),
+	)
+}
+
+// keysFunc maps an object that changed to the keys that need a reconcile.
+type keysFunc func(metav1.Object) []cache.ObjectName
+
+func itself(obj metav1.Object) []cache.ObjectName {
+	return []cache.ObjectName{cache.MetaObjectToName(obj)}
+}
+
+func ownerOfKind(kind schema.GroupVersionKind) keysFunc {
+	return func(child metav1.Object) []cache.ObjectName {
+		owner := metav1.GetControllerOf(child)
+		if owner == nil || schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind) != kind {
+			return nil
+		}
+		return []cache.ObjectName{cache.NewObjectName(child.GetNamespace(), owner.Name)}
+	}
+}
+
+// Step 2: handlers put those keys into the queue, and do nothing else.
+
+// watch queues keys for every change that informer sees, except for updates
+// that ignore picks out. A new handler first hears of each cached object as an
+// addition, which is how a controller that starts late catches up.
+func watch[T fresh.Object](c *controller, informer cache.TypedSharedIndexInformer[T], keys keysFunc, ignore func(old, obj T) bool) error {
+	enqueue := func(obj metav1.Object) {
+		for _, key := range keys(obj) {
+			c.queue.Add(key)
+		}
+	}
+	handler, err := informer.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[T]{
+		AddFunc: func(obj T) { enqueue(obj) },
+		UpdateFunc: func(old, obj T) {
+			if ignore == nil || !ignore(old, obj) {
+				enqueue(old) // It may have had another owner.
+				enqueue(obj)
+			}
+		},
+		DeleteFunc: func(gone cache.DeletedObject[T]) {
+			var unknown T
+			if gone.OptionalObj != unknown {
+				enqueue(gone.OptionalObj)
+			} else {
+				enqueue(&metav1.ObjectMeta{Namespace: gone.GetNamespace(), Name: gone.GetName()})
+			}
+		},
+	})
+	if err == nil {
+		c.unwatch = append(c.unwatch, func() error { return informer.RemoveEventHandler(handler) })
+	}
+	return err
+}
+
+// Step 3: workers take keys from the queue.
+
+// run works until stop or ctx ends, and returns when its workers have. After
+// stop they finish the key in hand. Requests are made under ctx, so its end cuts
+// them off at once.
+func (c *controller) run(ctx, stop context.Context, workers int) {
+	taking, stopTaking := context.WithCancel(ctx)
+	defer stopTaking()
+	defer context.AfterFunc(stop, stopTaking)()
+
+	var running sync.WaitGroup
+	running.Go(func() { c.alarms.Run(taking) })
+	for range workers {
+		running.Go(func() {
+			for {
+				key, shutDown := c.queue.Get()
+				if shutDown || taking.Err() != nil {
+					return
+				}
+				c.process(ctx, key)
+				// If the key was added meanwhile, Done puts it back in line.
+				c.queue.Done(key)
+			}
+		})
+	}
+
+	<-taking.Done()
+	c.queue.ShutDown()
+	running.Wait()
+	for _, unwatch := range c.unwatch {
+		if err := unwatch(); err != nil {
+			klog.FromContext(ctx).Error(err, "Could not remove an event handler", "kind", c.kind)
+		}
+	}
+}
+
+// Step 4: reconcile a key, and decide when to see it again.
+
+func (c *controller) process(ctx context.Context, key cache.ObjectName) {
+	logger := klog.FromContext(ctx).WithValues("kind", c.kind, "object", key.String())
+	now := c.now()
+	wakeAt, err := c.reconcile(klog.NewContext(ctx, logger), key, now)
+
+	// Set after a failure too, so that a boundary never waits for a retry.
+	c.alarms.Set(key, now, wakeAt)
+	if err == nil {
+		c.queue.Forget(key)
+		logger.V(4).Info("Reconciled", "wakeAt", wakeAt)
+		return
+	}
+	// No key is ever given up: nothing else might come to revive its schedule.
+	c.queue.AddRateLimited(key)
+	if errors.Is(err, status.ErrOutdated) || ctx.Err() != nil {
+		logger.V(2).Info("Trying again", "cause", err)
+	} else {
+		logger.Error(err, "Reconcile failed, trying again", "failures", c.queue.NumRequeues(key))
+	}
+}
+
+// reconcile turns a panic into an error, so that one object cannot stop the rest.
+func (c *controller) reconcile(ctx context.Context, key cache.ObjectName, now time.Time) (wakeAt time.Time, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return c.reconciler.Reconcile(ctx, key, now)
+}

@@ -1,0 +1,108 @@
+// Package tdset reconciles TDSets: it asks the schedule for the count, makes
+// the workload match, and reports in status.
+package tdset
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
+
+	"schedule.rs/tdset-controller/internal/events"
+	"schedule.rs/tdset-controller/internal/fresh"
+	"schedule.rs/tdset-controller/internal/informers"
+	"schedule.rs/tdset-controller/internal/owned"
+	"schedule.rs/tdset-controller/internal/status"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
+)
+
+// Kind names TDSets in owner references and Events.
+var Kind = schedulev1.SchemeGroupVersion.WithKind("TDSet")
+
+// Reconciler reconciles TDSets.
+type Reconciler struct {
+	kube     kubernetes.Interface
+	custom   versioned.Interface
+	tdsets   *fresh.Cache[*schedulev1.TDSet]
+	index    cache.TypedIndexer[*schedulev1.TDSet]
+	children owned.Kinds
+}
+
+// New returns a Reconciler. Call it before the informers start.
+func New(kube kubernetes.Interface, custom versioned.Interface, shared *informers.Set, children owned.Kinds) (*Reconciler, error) {
+	informer, lister := shared.TDSets.TypedInformer(), shared.TDSets.Lister()
+	tdsets, err := fresh.New(informer, func(name cache.ObjectName) (*schedulev1.TDSet, error) {
+		return lister.TDSets(name.Namespace).Get(name.Name)
+	})
+	r := &Reconciler{kube: kube, custom: custom, tdsets: tdsets, index: informer.GetTypedIndexer(), children: children}
+	return r, errors.Join(err, informer.AddTypedIndexers(indexers))
+}
+
+// pass is one reconcile of one TDSet.
+type pass struct {
+	*Reconciler
+	tds   *schedulev1.TDSet
+	owner owned.Owner
+	now   time.Time
+
+	report status.Report
+	status schedulev1.TDSetStatus
+}
+
+// Reconcile brings one TDSet's workload to where it should be at now, and
+// returns when to look again.
+func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now time.Time) (time.Time, error) {
+	tds, found := r.tdsets.Get(name)
+	if !found || tds.DeletionTimestamp != nil {
+		// The garbage collector removes the children, by their owner references.
+		return time.Time{}, nil
+	}
+	p := &pass{Reconciler: r, tds: tds, now: now, owner: owned.Owner{
+		Object: tds, Kind: Kind, Events: events.About(r.kube.CoreV1(), Kind, tds),
+		Live: func(ctx context.Context) (metav1.Object, error) {
+			return r.custom.ScheduleV1().TDSets(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
+		},
+	}}
+
+	plan := p.plan()
+	p.keepChildren(ctx, plan)
+	err := p.saveStatus(ctx, plan)
+	return p.report.Wake(now, plan.wakeAt), errors.Join(p.report.Err(), err)
+}
+
+// saveStatus writes status if it changed, and then tells of what is new in it.
+// Tying Warnings to that write keeps them from repeating, after a restart too.
+func (p *pass) saveStatus(ctx context.Context, plan plan) error {
+	if errors.Is(p.report.Err(), status.ErrOutdated) {
+		return nil
+	}
+	old := p.tds.Status
+	p.status.ObservedGeneration = p.tds.Generation
+	p.status.Conditions = p.report.Conditions(old.Conditions, p.tds.Generation, p.now)
+	if equality.Semantic.DeepEqual(old, p.status) {
+		return nil
+	}
+	changed := p.tds.DeepCopy()
+	changed.Status = p.status
+	saved, err := p.custom.ScheduleV1().TDSets(changed.Namespace).UpdateStatus(ctx, changed, metav1.UpdateOptions{})
+	p.tdsets.Wrote(cache.MetaObjectToName(changed), saved, err)
+	if err != nil {
+		return status.Refusal("write status", err)
+	}
+
+	if stall := status.NewStall(old.Conditions, p.status.Conditions); stall != nil {
+		p.owner.Events.Warning(ctx, stall.Reason, "%s", stall.Message)
+	}
+	if old.ObservedGeneration != p.tds.Generation {
+		for _, i := range plan.shutWindows {
+			p.owner.Events.Warning(ctx, "WindowNeverOpens",
+				"spec.schedulingConfig[%d] starts when it ends, so it stays shut. For the whole day write 0 to 24.", i)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,138 @@
+// tdset-controller scales workloads by the time of day.
+//
+// This file only wires things together. The loop is in controller.go.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"k8s.io/klog/v2"
+
+	"schedule.rs/tdset-controller/internal/connect"
+	"schedule.rs/tdset-controller/internal/informers"
+	"schedule.rs/tdset-controller/internal/leader"
+	"schedule.rs/tdset-controller/internal/options"
+	"schedule.rs/tdset-controller/internal/owned"
+	"schedule.rs/tdset-controller/internal/serve"
+	"schedule.rs/tdset-controller/internal/tdset"
+	"schedule.rs/tdset-controller/internal/version"
+)
+
+// gracePeriod is how long the work in hand may take after a signal. The earlier
+// operator's manifests allow ten seconds in all.
+const gracePeriod = 7 * time.Second
+
+func main() {
+	opts, err := options.Parse(os.Args[1:], os.Stdout)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		return
+	case err != nil:
+		exit(2, err)
+	case opts.Version:
+		fmt.Println("tdset-controller", version.String())
+		return
+	}
+
+	stop, resetSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the program at once.
+	context.AfterFunc(stop, resetSignals)
+	if err := run(stop, opts); err != nil && stop.Err() == nil {
+		exit(1, err)
+	}
+	klog.InfoS("Stopped")
+	klog.Flush()
+}
+
+func exit(code int, err error) {
+	klog.Flush()
+	fmt.Fprintln(os.Stderr, "tdset-controller:", err)
+	os.Exit(code)
+}
+
+func run(stop context.Context, opts options.Options) error {
+	cluster, err := connect.To(opts.Connection)
+	if err != nil {
+		return err
+	}
+	// ctx outlives the signal, so that requests in flight can finish.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(stop))
+	defer cancel()
+	context.AfterFunc(stop, func() { time.AfterFunc(gracePeriod, cancel) })
+
+	var ready atomic.Bool
+	if err := serve.Start(ctx, "--health-probe-bind-address", opts.HealthAddress, serve.Health(ready.Load)); err != nil {
+		return err
+	}
+	if err := serve.Start(ctx, "--metrics-bind-address", opts.MetricsAddress, serve.Metrics()); err != nil {
+		return err
+	}
+	if err := cluster.Check(stop, opts.Namespaces); err != nil {
+		return err
+	}
+	election, err := leader.New(stop, cluster, opts.Election, opts.Namespaces)
+	if err != nil {
+		return err
+	}
+
+	var scopes []*scope
+	for _, namespace := range opts.Namespaces {
+		s, err := newScope(cluster, namespace)
+		if err != nil {
+			return err
+		}
+		if err := s.informers.Start(stop); err != nil {
+			return err
+		}
+		scopes = append(scopes, s)
+	}
+	ready.Store(true)
+	klog.InfoS("Caches are full", "version", version.String(), "server", cluster.Server)
+
+	return election.Run(ctx, stop, func(term context.Context) error {
+		var running sync.WaitGroup
+		for _, s := range scopes {
+			controllers, err := s.controllers(time.Now)
+			if err != nil {
+				return err
+			}
+			for _, c := range controllers {
+				running.Go(func() { c.run(term, stop, opts.Workers) })
+			}
+		}
+		running.Wait()
+		return nil
+	})
+}
+
+// scope is the caches and reconcilers for one namespace, or for all.
+type scope struct {
+	informers *informers.Set
+	tdsets    *tdset.Reconciler
+}
+
+func newScope(cluster *connect.Cluster, namespace string) (*scope, error) {
+	shared := informers.New(cluster.Watch.Kube, cluster.Watch.Custom, namespace)
+	children, err := owned.NewKinds(cluster.Kube, shared)
+	if err != nil {
+		return nil, err
+	}
+	tdsets, err := tdset.New(cluster.Kube, cluster.Custom, shared, children)
+	return &scope{informers: shared, tdsets: tdsets}, err
+}
+
+// controllers returns a new controller for each kind. Each term of leadership
+// gets its own, while the caches stay warm.
+func (s *scope) controllers(now func() time.Time) ([]*controller, error) {
+	tdsets, err := newTDSetController(s.informers, s.tdsets, now)
+	return []*controller{tdsets}, err
+}
