@@ -1,0 +1,101 @@
+// Demo runs the controller on a local cluster and shows it scaling. Its one
+// argument is the controller's binary.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"time"
+
+	"schedule.rs/tdset-controller/internal/localcluster"
+)
+
+const namespace = "temp"
+
+func main() {
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A closed pipe must not skip the clean-up.
+	signal.Ignore(syscall.SIGPIPE)
+	err := run(ctx)
+	interrupted := ctx.Err() != nil
+	stop()
+	if err != nil && !interrupted {
+		fmt.Fprintln(os.Stderr, "demo:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context) error {
+	if len(os.Args) != 2 {
+		return errors.New("run it with make demo")
+	}
+	length, err := demoLength()
+	if err != nil {
+		return err
+	}
+	programs, err := localcluster.FindPrograms(ctx, os.Stdout)
+	if err != nil {
+		return err
+	}
+
+	fmt.Println("Starting etcd and kube-apiserver on loopback")
+	cluster, err := localcluster.Start(ctx, programs)
+	if err != nil {
+		return err
+	}
+	defer fmt.Println("The cluster has stopped, and its files are gone.")
+	defer cluster.Stop()
+	fmt.Println("Installing the CRDs")
+	if err := cluster.Install(ctx); err != nil {
+		return err
+	}
+	fmt.Println("Starting the controller-manager, the scheduler and a simulated node")
+	if err := cluster.StartWorkloads(ctx); err != nil {
+		return err
+	}
+
+	fmt.Println("Starting tdset-controller")
+	log := filepath.Join(cluster.Dir, "tdset-controller.log")
+	controller, err := localcluster.StartProcess(exec.Command(os.Args[1], "--kubeconfig", cluster.Kubeconfig,
+		"--metrics-bind-address=0", "--health-probe-bind-address=0"), log)
+	if err != nil {
+		return err
+	}
+	defer controller.Kill()
+	if err := applyExamples(ctx, cluster); err != nil {
+		return err
+	}
+	fmt.Printf(`
+The demo is up. To look around, in another terminal:
+
+  export KUBECONFIG=%q PATH=%q:"$PATH"
+  kubectl -n %s get tds,deployments,pods
+  tail -f %q
+
+TDSet %s changes its count at the start of every minute. Ctrl-C stops everything.
+
+`, cluster.Kubeconfig, filepath.Dir(programs["kubectl"]), namespace, log, pulseName)
+
+	return show(ctx, cluster, controller, length)
+}
+
+// demoLength is zero if the demo runs until it is interrupted.
+func demoLength() (time.Duration, error) {
+	text := os.Getenv("DEMO_SECONDS")
+	if text == "" {
+		return 0, nil
+	}
+	seconds, err := strconv.ParseUint(text, 10, 31)
+	if err != nil || seconds == 0 {
+		return 0, fmt.Errorf("DEMO_SECONDS is %q: write a whole number of seconds, such as 90", text)
+	}
+	return time.Duration(seconds) * time.Second, nil
+}

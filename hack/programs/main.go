@@ -1,0 +1,24 @@
+// Programs installs the local cluster's programs and prints their paths. make
+// test runs it first, because go test would hide the progress of a long build.
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"schedule.rs/tdset-controller/internal/localcluster"
+)
+
+func main() {
+	programs, err := localcluster.FindPrograms(context.Background(), os.Stderr)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	for _, name := range slices.Sorted(maps.Keys(programs)) {
+		fmt.Println(programs[name])
+	}
+}
