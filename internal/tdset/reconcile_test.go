@@ -1,0 +1,164 @@
+package tdset
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	kubefake "k8s.io/client-go/kubernetes/fake"
+	clienttesting "k8s.io/client-go/testing"
+	"k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/yaml"
+
+	"schedule.rs/tdset-controller/internal/informers"
+	"schedule.rs/tdset-controller/internal/owned"
+	"schedule.rs/tdset-controller/internal/status"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+	customfake "schedule.rs/tdset-controller/pkg/generated/clientset/versioned/fake"
+)
+
+func at(hour int) time.Time { return time.Date(2027, 3, 1, hour, 0, 0, 0, time.UTC) }
+
+func shop(t *testing.T, extra string) *schedulev1.TDSet {
+	tds := &schedulev1.TDSet{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "shop", UID: "shop-uid", Generation: 1}}
+	const spec = `{container: {image: "shop:1", port: 8000}, defaultReplica: 1, schedulingConfig: [{name: office, startTime: 9, endTime: 17, replica: 5}]}`
+	for _, text := range []string{spec, extra} {
+		if err := yaml.UnmarshalStrict([]byte(text), &tds.Spec); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return tds
+}
+
+// running is the Deployment of shop, with all its pods ready.
+func running(t *testing.T, replicas int32, edits ...func(*appsv1.Deployment)) *appsv1.Deployment {
+	tds := shop(t, "{}")
+	d := &appsv1.Deployment{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "shop", UID: "child", Labels: podLabels("shop"),
+			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(tds, Kind)}},
+		Spec:   appsv1.DeploymentSpec{Replicas: &replicas},
+		Status: appsv1.DeploymentStatus{Replicas: replicas, UpdatedReplicas: replicas, ReadyReplicas: replicas},
+	}
+	d.Labels["app.kubernetes.io/managed-by"] = "tdset-controller"
+	container, err := ParseContainer(tds)
+	if err != nil {
+		t.Fatal(err)
+	}
+	container.shape(d)
+	for _, edit := range edits {
+		edit(d)
+	}
+	return d
+}
+
+// A row is a TDSet, what else exists, and the exact writes that one reconcile makes.
+func TestReconcile(t *testing.T) {
+	ownerless := func(d *appsv1.Deployment) { d.OwnerReferences = nil }
+	foreign := func(d *appsv1.Deployment) { d.Spec.Selector.MatchLabels = map[string]string{"app": "other"} }
+	for name, c := range map[string]struct {
+		spec   string
+		exists []runtime.Object
+		now    time.Time
+		writes []string
+		wakeAt time.Time
+	}{
+		"a new TDSet starts at the count of the hour": {
+			spec: `{service: {port: 80}}`, now: at(10), wakeAt: at(17),
+			writes: []string{"create Deployment of 5", "event Created", "create services", "event Created", "status desired=5 Progressing"},
+		},
+		"a boundary costs one patch of one field": {
+			exists: []runtime.Object{running(t, 1)}, now: at(9), wakeAt: at(17),
+			writes: []string{`patch deployments {"metadata":{"uid":"child"},"spec":{"replicas":5}}`, "event Scaled", "status desired=5 Progressing"},
+		},
+		"a moment before it nothing is scaled": {
+			exists: []runtime.Object{running(t, 1)}, now: at(9).Add(-time.Nanosecond), wakeAt: at(9),
+			writes: []string{"status desired=1 Reconciled"},
+		},
+		"intervalMint bounds the wait": {
+			spec: `{intervalMint: 60}`, exists: []runtime.Object{running(t, 5)}, now: at(10), wakeAt: at(11),
+			writes: []string{"status desired=5 Reconciled"},
+		},
+		"port 0 is no Service": {
+			spec: `{service: {port: 0}}`, exists: []runtime.Object{running(t, 5)}, now: at(10), wakeAt: at(17),
+			writes: []string{"status desired=5 Reconciled"},
+		},
+		"an invalid schedule leaves the workload alone": {
+			spec: `{timeZone: Mars/Olympus}`, exists: []runtime.Object{running(t, 3)}, now: at(10), wakeAt: at(34),
+			writes: []string{"status desired=none InvalidSchedule", "event InvalidSchedule"},
+		},
+		"an invalid container does not hold up the count": {
+			spec: `{container: {port: 70000}}`, exists: []runtime.Object{running(t, 1)}, now: at(10), wakeAt: at(17),
+			writes: []string{`patch deployments {"metadata":{"uid":"child"},"spec":{"replicas":5}}`, "event Scaled", "status desired=5 InvalidSpec", "event InvalidSpec"},
+		},
+		"a stranger of the same name is left alone": {
+			exists: []runtime.Object{running(t, 3, ownerless, foreign)}, now: at(10), wakeAt: at(17),
+			writes: []string{"status desired=5 Conflict", "event Conflict"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tds := shop(t, c.spec)
+			r, writes := fakeReconciler(t, tds, c.exists)
+			wakeAt, err := r.Reconcile(t.Context(), cache.MetaObjectToName(tds), c.now)
+			if err != nil || !wakeAt.Equal(c.wakeAt) {
+				t.Errorf("got a wake-up at %v and error %v, want %v", wakeAt, err, c.wakeAt)
+			}
+			if diff := cmp.Diff(c.writes, *writes); diff != "" {
+				t.Errorf("writes (-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
+func fakeReconciler(t *testing.T, tds *schedulev1.TDSet, exists []runtime.Object) (*Reconciler, *[]string) {
+	kube, custom := kubefake.NewClientset(exists...), customfake.NewSimpleClientset(tds)
+	var writes []string
+	record := func(action clienttesting.Action) (bool, runtime.Object, error) {
+		writes = append(writes, describe(action))
+		return false, nil, nil
+	}
+	for _, verb := range []string{"create", "update", "patch", "delete"} {
+		kube.PrependReactor(verb, "*", record)
+		custom.PrependReactor(verb, "*", record)
+	}
+	shared := informers.New(kube, custom, metav1.NamespaceAll)
+	children, err := owned.NewKinds(kube, shared)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := New(kube, custom, shared, children)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := shared.Start(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return r, &writes
+}
+
+func describe(action clienttesting.Action) string {
+	what := action.GetVerb() + " " + action.GetResource().Resource
+	switch action := action.(type) {
+	case clienttesting.PatchAction:
+		return what + " " + string(action.GetPatch())
+	case clienttesting.CreateAction:
+		switch obj := action.GetObject().(type) {
+		case *corev1.Event:
+			return "event " + obj.Reason
+		case *appsv1.Deployment:
+			return fmt.Sprint("create Deployment of ", *obj.Spec.Replicas)
+		case *schedulev1.TDSet:
+			desired := "none"
+			if obj.Status.DesiredReplicas != nil {
+				desired = fmt.Sprint(*obj.Status.DesiredReplicas)
+			}
+			return fmt.Sprintf("%s desired=%s %s", action.GetSubresource(), desired, meta.FindStatusCondition(obj.Status.Conditions, status.TypeReady).Reason)
+		}
+	}
+	return what
+}
