@@ -1,0 +1,170 @@
+package main
+
+// These tests run the loop inside the test, on a real API server, because they
+// need what the binary does not offer: a clock to step and a reconciler that panics.
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/tools/cache"
+
+	"schedule.rs/tdset-controller/internal/connect"
+	"schedule.rs/tdset-controller/internal/localcluster"
+)
+
+var local *localcluster.Cluster
+
+func TestMain(m *testing.M) {
+	if err := setUpAndRun(context.Background(), m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func setUpAndRun(ctx context.Context, m *testing.M) error {
+	programs, err := localcluster.FindPrograms(ctx, os.Stderr)
+	if err != nil {
+		return err
+	}
+	if local, err = localcluster.Start(ctx, programs); err != nil {
+		return err
+	}
+	defer local.Stop()
+	if err := local.Install(ctx); err != nil {
+		return err
+	}
+	m.Run()
+	return nil
+}
+
+// loop is the controllers of one namespace, on a wall clock that can be set.
+type loop struct {
+	*testing.T
+	namespace   string
+	controllers []*controller
+	offset      atomic.Int64
+}
+
+func newLoop(t *testing.T) *loop {
+	t.Parallel()
+	l := &loop{T: t}
+	namespace, err := local.Kube.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}, metav1.CreateOptions{})
+	l.must(err)
+	l.namespace = namespace.Name
+	cluster, err := connect.To(connect.Options{Kubeconfig: local.Kubeconfig})
+	l.must(err)
+	s, err := newScope(cluster, l.namespace)
+	l.must(err)
+	l.must(s.informers.Start(t.Context()))
+	l.controllers, err = s.controllers(func() time.Time { return time.Now().Add(time.Duration(l.offset.Load())) })
+	l.must(err)
+	return l
+}
+
+func (l *loop) must(err error) {
+	l.Helper()
+	if err != nil {
+		l.Fatal(err)
+	}
+}
+
+func (l *loop) start(workers int) {
+	var running sync.WaitGroup
+	l.Cleanup(running.Wait)
+	for _, c := range l.controllers {
+		running.Go(func() { c.run(l.Context(), l.Context(), workers) })
+	}
+}
+
+func (l *loop) setClock(hour, minute, second int) {
+	l.offset.Store(int64(time.Until(time.Date(2027, 3, 1, hour, minute, second, 0, time.UTC))))
+}
+
+func (l *loop) kubectl(stdin string, args ...string) {
+	l.Helper()
+	_, err := local.Kubectl(l.Context(), stdin, append(args, "--namespace", l.namespace)...)
+	l.must(err)
+}
+
+func (l *loop) applyTDSet(name, schedule string) {
+	l.Helper()
+	l.kubectl(fmt.Sprintf("apiVersion: schedule.rs/v1\nkind: TDSet\nmetadata: {name: %s}\nspec: {container: {image: shop, port: 80}, %s}", name, schedule), "apply", "-f", "-")
+}
+
+func (l *loop) awaitSize(name string, want int32) {
+	l.Helper()
+	got := int32(-1)
+	err := wait.PollUntilContextTimeout(l.Context(), 50*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
+		if d, err := local.Kube.AppsV1().Deployments(l.namespace).Get(ctx, name, metav1.GetOptions{}); err == nil {
+			got = *d.Spec.Replicas
+		}
+		return got == want, nil
+	})
+	if err != nil {
+		l.Fatalf("%s has size %d, want %d", name, got, want)
+	}
+}
+
+func TestADayOfThePublishedExample(t *testing.T) {
+	l := newLoop(t)
+	example, err := os.ReadFile("artifacts/examples/office-hours.yaml")
+	l.must(err)
+	l.kubectl(strings.Replace(string(example), "namespace: temp", "", 1), "apply", "-f", "-")
+	l.setClock(0, 0, 0)
+	l.start(1)
+	for _, step := range []struct {
+		hour int
+		want int32
+	}{{0, 3}, {1, 2}, {7, 3}, {9, 5}, {17, 3}, {19, 2}} {
+		l.setClock(step.hour, 0, 0)
+		l.awaitSize("tdset-hello-world", step.want)
+	}
+}
+
+func TestAStepOfTheClockEitherWay(t *testing.T) {
+	l := newLoop(t)
+	l.setClock(8, 0, 0)
+	l.applyTDSet("shop", `defaultReplica: 1, schedulingConfig: [{startTime: 9, endTime: 17, replica: 5}]`)
+	l.start(1)
+	l.awaitSize("shop", 1)
+	l.setClock(12, 0, 0)
+	l.awaitSize("shop", 5)
+	l.setClock(8, 0, 0)
+	l.awaitSize("shop", 1)
+}
+
+// panicky panics for one name until it is cured.
+type panicky struct {
+	reconciler
+	name  string
+	cured atomic.Bool
+}
+
+func (p *panicky) Reconcile(ctx context.Context, key cache.ObjectName, now time.Time) (time.Time, error) {
+	if key.Name == p.name && !p.cured.Load() {
+		panic("a bug")
+	}
+	return p.reconciler.Reconcile(ctx, key, now)
+}
+
+func TestAPanicStopsNeitherOthersNorRetries(t *testing.T) {
+	l := newLoop(t)
+	r := &panicky{reconciler: l.controllers[0].reconciler, name: "bad"}
+	l.controllers[0].reconciler = r
+	l.applyTDSet("bad", `defaultReplica: 2`)
+	l.start(1)
+	l.applyTDSet("good", `defaultReplica: 3`)
+	l.awaitSize("good", 3)
+	r.cured.Store(true)
+	l.awaitSize("bad", 2)
+}

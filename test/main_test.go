@@ -1,0 +1,67 @@
+// Package test holds the tests that need a cluster. They run the controller's
+// real binary, under its own service account, on a real control plane.
+package test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"schedule.rs/tdset-controller/internal/localcluster"
+)
+
+var (
+	programs localcluster.Programs
+	// shared is the cluster of every test that does not need one to itself.
+	shared *localcluster.Cluster
+	// binaries is the folder of the programs under test.
+	binaries string
+)
+
+func TestMain(m *testing.M) {
+	if err := setUpAndRun(context.Background(), m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func setUpAndRun(ctx context.Context, m *testing.M) (err error) {
+	if programs, err = localcluster.FindPrograms(ctx, os.Stderr); err != nil {
+		return err
+	}
+	if shared, err = localcluster.Start(ctx, programs); err != nil {
+		return err
+	}
+	defer shared.Stop()
+
+	binaries = filepath.Join(shared.Dir, "bin")
+	build := exec.CommandContext(ctx, "go", "build", "-race", "-o", binaries+"/", ".")
+	build.Dir, build.Stderr = localcluster.Root(), os.Stderr
+	if err := build.Start(); err != nil {
+		return err
+	}
+	if err = shared.Install(ctx); err == nil {
+		err = shared.StartWorkloads(ctx)
+	}
+	if err = errors.Join(err, build.Wait()); err != nil {
+		return err
+	}
+	m.Run()
+	return nil
+}
+
+// ownCluster starts an API server with nothing installed, for a test that would
+// disturb the others.
+func ownCluster(t *testing.T) *localcluster.Cluster {
+	t.Helper()
+	cluster, err := localcluster.Start(t.Context(), programs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(cluster.Stop)
+	return cluster
+}

@@ -1,0 +1,106 @@
+package test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// admit asks the API server whether it would store a namespaced object.
+func (e *env) admit(group, resource, manifest string) error {
+	return e.kube.Discovery().RESTClient().Post().AbsPath("/apis", group, "v1/namespaces", e.namespace, resource).
+		Param("dryRun", metav1.DryRunAll).Param("fieldValidation", metav1.FieldValidationStrict).
+		SetHeader("Content-Type", "application/json").Body(e.json(manifest)).Do(e.Context()).Error()
+}
+
+func window(fields string) string {
+	return shop + `defaultReplica: 1, schedulingConfig: [{replica: 1, ` + fields + `}]`
+}
+
+// schemaCases maps specs to the words of their refusal, or to "" if they are fine.
+var schemaCases = map[string]string{
+	shop + `defaultReplica: 0`:                                "",
+	shop + `defaultReplica: 100000, schedulingConfig: []`:     "",
+	window(`startTime: "9", endTime: "09:30"`):                "",
+	window(`startTime: 0, endTime: 24`):                       "",
+	window(`startTime: 19, endTime: 0`):                       "",
+	window(`days: [monday, FRI-Mon], daysOfMonth: [-31, 31]`): "",
+	shop:                            "defaultReplica: 1",
+	shop + `defaultReplica: -1`:     "greater than or equal to 0",
+	shop + `defaultReplica: 100001`: "less than or equal to 100000",
+	shop + `defaultReplica: 1, intervalMint: 1441`:                                          "less than or equal to 1440",
+	shop + `defaultReplica: 1, service: {port: 65536}`:                                      "less than or equal to 65535",
+	shop + `defaultReplica: 1, schedulingConfig: [{startTime: 9}]`:                          "as in replica: 3",
+	`container: {image: "a b", port: 80}, defaultReplica: 1`:                                "without spaces",
+	`container: {image: a, port: 0}, defaultReplica: 1`:                                     "greater than or equal to 1",
+	`container: {image: a, port: 1, resources: {limits: {memory: 1GB}}}, defaultReplica: 1`: "64Mi",
+	window(`startTime: 9, endTime: "09:00"`):                                                "write 0 to 24",
+	window(`startTime: 0, endTime: 0`):                                                      "write 0 to 24",
+	window(`endTime: 0`):                                                                    "write 0 to 24",
+	window(`startTime: 24`):                                                                 "from 0 to 23",
+	window(`endTime: 5pm`):                                                                  `such as "17:30"`,
+	window(`endTime: "9:60"`):                                                               `such as "17:30"`,
+	window(`days: [Mo]`):                                                                    "such as Mon-Fri",
+	window(`daysOfMonth: [0]`):                                                              "write 1 to 31",
+	window(`start: 9`):                                                                      `unknown field "spec.schedulingConfig[0].start"`,
+	shop + `defaultReplica: 1, schedulingConfig: [` + strings.Repeat(`{replica: 1},`, 200) + `]`: "",
+	shop + `defaultReplica: 1, schedulingConfig: [` + strings.Repeat(`{replica: 1},`, 201) + `]`: "at most 200",
+}
+
+func TestTheSchemaRefusesInPlainWords(t *testing.T) {
+	e := newEnv(t)
+	for spec, want := range schemaCases {
+		err := e.admit("schedule.rs", "tdsets", tdset("shop", spec))
+		if (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%.200s\n got %v\nwant %q", spec, err, want)
+		}
+	}
+}
+
+func TestExplainDocumentsEveryField(t *testing.T) {
+	e := newEnv(t)
+	eventually(e, "explaining TDSets", nil, func() error {
+		_, err := e.tryKubectl("", "explain", "tdsets")
+		return err
+	})
+	type schema struct {
+		Description string
+		Properties  map[string]schema
+		Items       *schema
+	}
+	var crds struct {
+		Items []struct {
+			Metadata metav1.ObjectMeta
+			Spec     struct {
+				Versions []struct {
+					Schema struct{ OpenAPIV3Schema schema }
+				}
+			}
+		}
+	}
+	e.must(json.Unmarshal([]byte(e.kubectl("get", "crds", "-o", "json")), &crds))
+	fields := 0
+	var walk func(path string, s schema)
+	walk = func(path string, s schema) {
+		if s.Items != nil {
+			s = *s.Items
+		}
+		for name, property := range s.Properties {
+			if fields++; property.Description == "" && name != "metadata" {
+				t.Errorf("%s.%s has no description", path, name)
+			}
+			walk(path+"."+name, property)
+		}
+	}
+	for _, crd := range crds.Items {
+		// Other tests install kinds of their own.
+		if !strings.HasSuffix(crd.Metadata.Name, ".test") {
+			walk(crd.Metadata.Name, crd.Spec.Versions[0].Schema.OpenAPIV3Schema)
+		}
+	}
+	expect(e, "fields were found", fields > 50, true)
+	e.expectText("explain", e.kubectl("explain", "tds.spec.schedulingConfig.endTime"), "When the window shuts")
+}
