@@ -25,6 +25,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"schedule.rs/tdset-controller/internal/alarm"
+	"schedule.rs/tdset-controller/internal/book"
 	"schedule.rs/tdset-controller/internal/fresh"
 	"schedule.rs/tdset-controller/internal/informers"
 	"schedule.rs/tdset-controller/internal/status"
@@ -73,6 +74,16 @@ func newTDSetController(shared *informers.Set, r *tdset.Reconciler, now func() t
 		watch(c, shared.TDSets.TypedInformer(), itself, tdset.OnlyStatusWritten),
 		watch(c, shared.Deployments.TypedInformer(), r.ForDeployment, nil),
 		watch(c, shared.Services.TypedInformer(), ownerOfKind(tdset.Kind), nil),
+	)
+}
+
+func newBookController(shared *informers.Set, r *book.Reconciler, now func() time.Time) (*controller, error) {
+	c := newController(book.Kind.Kind, r, now)
+	return c, errors.Join(
+		watch(c, shared.Books.TypedInformer(), itself, nil),
+		watch(c, shared.ConfigMaps.TypedInformer(), ownerOfKind(book.Kind), nil),
+		watch(c, shared.Deployments.TypedInformer(), ownerOfKind(book.Kind), nil),
+		watch(c, shared.Services.TypedInformer(), ownerOfKind(book.Kind), nil),
 	)
 }
 

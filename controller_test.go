@@ -20,6 +20,7 @@ import (
 
 	"schedule.rs/tdset-controller/internal/connect"
 	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/options"
 )
 
 var local *localcluster.Cluster
@@ -63,7 +64,7 @@ func newLoop(t *testing.T) *loop {
 	l.namespace = namespace.Name
 	cluster, err := connect.To(connect.Options{Kubeconfig: local.Kubeconfig})
 	l.must(err)
-	s, err := newScope(cluster, l.namespace)
+	s, err := newScope(cluster, l.namespace, options.Options{})
 	l.must(err)
 	l.must(s.informers.Start(t.Context()))
 	l.controllers, err = s.controllers(func() time.Time { return time.Now().Add(time.Duration(l.offset.Load())) })

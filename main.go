@@ -17,6 +17,7 @@ import (
 
 	"k8s.io/klog/v2"
 
+	"schedule.rs/tdset-controller/internal/book"
 	"schedule.rs/tdset-controller/internal/connect"
 	"schedule.rs/tdset-controller/internal/informers"
 	"schedule.rs/tdset-controller/internal/leader"
@@ -86,7 +87,7 @@ func run(stop context.Context, opts options.Options) error {
 
 	var scopes []*scope
 	for _, namespace := range opts.Namespaces {
-		s, err := newScope(cluster, namespace)
+		s, err := newScope(cluster, namespace, opts)
 		if err != nil {
 			return err
 		}
@@ -118,21 +119,24 @@ func run(stop context.Context, opts options.Options) error {
 type scope struct {
 	informers *informers.Set
 	tdsets    *tdset.Reconciler
+	books     *book.Reconciler
 }
 
-func newScope(cluster *connect.Cluster, namespace string) (*scope, error) {
+func newScope(cluster *connect.Cluster, namespace string, opts options.Options) (*scope, error) {
 	shared := informers.New(cluster.Watch.Kube, cluster.Watch.Custom, namespace)
 	children, err := owned.NewKinds(cluster.Kube, shared)
 	if err != nil {
 		return nil, err
 	}
-	tdsets, err := tdset.New(cluster.Kube, cluster.Custom, shared, children)
-	return &scope{informers: shared, tdsets: tdsets}, err
+	tdsets, tdsetsErr := tdset.New(cluster.Clients, shared, children)
+	books, booksErr := book.New(cluster.Clients, shared, children, opts.BookImage)
+	return &scope{informers: shared, tdsets: tdsets, books: books}, errors.Join(tdsetsErr, booksErr)
 }
 
 // controllers returns a new controller for each kind. Each term of leadership
 // gets its own, while the caches stay warm.
 func (s *scope) controllers(now func() time.Time) ([]*controller, error) {
-	tdsets, err := newTDSetController(s.informers, s.tdsets, now)
-	return []*controller{tdsets}, err
+	tdsets, tdsetsErr := newTDSetController(s.informers, s.tdsets, now)
+	books, booksErr := newBookController(s.informers, s.books, now)
+	return []*controller{tdsets, books}, errors.Join(tdsetsErr, booksErr)
 }

@@ -18,7 +18,7 @@ func applyExamples(ctx context.Context, cluster *localcluster.Cluster) error {
 		return err
 	}
 	out, err := cluster.Kubectl(ctx, pulse(time.Now().UTC()), "apply", "--namespace", namespace,
-		"-f", filepath.Join(examples, "office-hours.yaml"), "-f", "-")
+		"-f", filepath.Join(examples, "office-hours.yaml"), "-f", filepath.Join(examples, "books.yaml"), "-f", "-")
 	if err == nil {
 		fmt.Print(out)
 	}

@@ -77,7 +77,7 @@ func run(ctx context.Context) error {
 The demo is up. To look around, in another terminal:
 
   export KUBECONFIG=%q PATH=%q:"$PATH"
-  kubectl -n %s get tds,deployments,pods
+  kubectl -n %s get tds,books,deployments,pods
   tail -f %q
 
 TDSet %s changes its count at the start of every minute. Ctrl-C stops everything.

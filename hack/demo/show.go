@@ -58,7 +58,7 @@ func show(ctx context.Context, cluster *localcluster.Cluster, controller *localc
 		return controller.Err()
 	case <-timeUp:
 	}
-	table, err := cluster.Kubectl(ctx, "", "get", "tds", "--namespace", namespace)
+	table, err := cluster.Kubectl(ctx, "", "get", "tds,books", "--namespace", namespace)
 	fmt.Printf("\n%s\n", table)
 	if err == nil && !scaled.Load() {
 		err = errors.New("nothing scaled; the first boundary can be up to 60 seconds away, so give DEMO_SECONDS more than that")

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	bookv1 "schedule.rs/tdset-controller/pkg/apis/book/v1"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
@@ -28,10 +29,11 @@ const (
 
 var (
 	tdsets  = schedulev1.SchemeGroupVersion.WithResource("tdsets")
-	custom  = []schema.GroupVersionResource{tdsets}
+	custom  = []schema.GroupVersionResource{tdsets, bookv1.SchemeGroupVersion.WithResource("books")}
 	builtIn = []schema.GroupVersionResource{
 		appsv1.SchemeGroupVersion.WithResource("deployments"),
 		corev1.SchemeGroupVersion.WithResource("services"),
+		corev1.SchemeGroupVersion.WithResource("configmaps"),
 	}
 )
 

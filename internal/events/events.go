@@ -10,6 +10,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -43,6 +44,15 @@ func (r Recorder) Normal(ctx context.Context, reason, format string, args ...any
 // Warning records something that a person should look at.
 func (r Recorder) Warning(ctx context.Context, reason, format string, args ...any) {
 	r.send(ctx, corev1.EventTypeWarning, reason, fmt.Sprintf(format, args...))
+}
+
+// NewStall warns of the Stalled condition in after, unless before had it already.
+// Call it when after has been saved, so that it never repeats, after a restart either.
+func (r Recorder) NewStall(ctx context.Context, before, after []metav1.Condition) {
+	was, is := meta.FindStatusCondition(before, status.TypeStalled), meta.FindStatusCondition(after, status.TypeStalled)
+	if is != nil && (was == nil || was.Reason != is.Reason || was.ObservedGeneration != is.ObservedGeneration) {
+		r.Warning(ctx, is.Reason, "%s", is.Message)
+	}
 }
 
 // send only logs a failure: a lost Event must not undo or repeat the change.

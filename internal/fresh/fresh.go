@@ -5,6 +5,7 @@
 package fresh
 
 import (
+	"context"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -48,6 +49,13 @@ func (c *Cache[T]) Get(name cache.ObjectName) (obj T, found bool) {
 	// A lister's only error is NotFound.
 	obj, err := c.lister(name)
 	return obj, err == nil
+}
+
+// Update sends obj through a typed client's Update or UpdateStatus, and records the outcome.
+func (c *Cache[T]) Update(ctx context.Context, obj T, send func(context.Context, T, metav1.UpdateOptions) (T, error)) error {
+	result, err := send(ctx, obj, metav1.UpdateOptions{})
+	c.Wrote(cache.MetaObjectToName(obj), result, err)
+	return err
 }
 
 // Wrote records the outcome of a write to the named object.

@@ -15,6 +15,7 @@ import (
 
 	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
 	"schedule.rs/tdset-controller/pkg/generated/informers/externalversions"
+	bookinformers "schedule.rs/tdset-controller/pkg/generated/informers/externalversions/book/v1"
 	scheduleinformers "schedule.rs/tdset-controller/pkg/generated/informers/externalversions/schedule/v1"
 )
 
@@ -24,9 +25,11 @@ var Managed = labels.Set{"app.kubernetes.io/managed-by": "tdset-controller"}
 // Set holds the informers for one namespace, or for all.
 type Set struct {
 	TDSets      scheduleinformers.TypedTDSetInformer
+	Books       bookinformers.TypedBookInformer
 	Deployments appsinformers.TypedDeploymentInformer
-	// Services holds only those that are Managed.
-	Services coreinformers.TypedServiceInformer
+	// These two hold only what is Managed.
+	Services   coreinformers.TypedServiceInformer
+	ConfigMaps coreinformers.TypedConfigMapInformer
 
 	custom       externalversions.SharedInformerFactory
 	all, managed kubeinformers.SharedInformerFactory
@@ -47,8 +50,10 @@ func New(kube kubernetes.Interface, custom versioned.Interface, namespace string
 			kubeinformers.WithTweakListOptions(func(o *metav1.ListOptions) { o.LabelSelector = Managed.String() })),
 	}
 	s.TDSets = s.custom.Schedule().V1().TDSets()
+	s.Books = s.custom.Book().V1().Books()
 	s.Deployments = s.all.Apps().V1().Deployments()
 	s.Services = s.managed.Core().V1().Services()
+	s.ConfigMaps = s.managed.Core().V1().ConfigMaps()
 	return s
 }
 

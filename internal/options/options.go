@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/klog/v2"
 
+	"schedule.rs/tdset-controller/internal/book"
 	"schedule.rs/tdset-controller/internal/connect"
 	"schedule.rs/tdset-controller/internal/leader"
 )
@@ -26,6 +27,7 @@ type Options struct {
 	Workers        int
 	MetricsAddress string
 	HealthAddress  string
+	BookImage      string
 	Version        bool
 }
 
@@ -63,6 +65,7 @@ func (o *Options) flags() *flag.FlagSet {
 	f.IntVar(&o.Workers, "workers", 16, "How many objects of one kind are reconciled at a time, for each --namespace.")
 	f.StringVar(&o.MetricsAddress, "metrics-bind-address", ":8080", "The `address` of /metrics; 0 turns it off.")
 	f.StringVar(&o.HealthAddress, "health-probe-bind-address", ":8081", "The `address` of /healthz and /readyz; 0 turns them off.")
+	f.StringVar(&o.BookImage, "book-image", book.DefaultImage, "The busybox `image` that serves Books, if it must come from a mirror.")
 	f.BoolVar(&o.Version, "version", false, "Print the version and exit.")
 
 	f.BoolVar(&o.Election.Enabled, "leader-elect", false, "Work only while holding a Lease, so that several replicas can run.")

@@ -16,6 +16,7 @@ import (
 type Kinds struct {
 	Deployments *Kind[*appsv1.Deployment]
 	Services    *Kind[*corev1.Service]
+	ConfigMaps  *Kind[*corev1.ConfigMap]
 }
 
 // NewKinds returns Kinds that read from shared and write through kube.
@@ -25,6 +26,9 @@ func NewKinds(kube kubernetes.Interface, shared *informers.Set) (Kinds, error) {
 	})
 	services, servicesErr := fresh.New(shared.Services.TypedInformer(), func(name cache.ObjectName) (*corev1.Service, error) {
 		return shared.Services.Lister().Services(name.Namespace).Get(name.Name)
+	})
+	configMaps, configMapsErr := fresh.New(shared.ConfigMaps.TypedInformer(), func(name cache.ObjectName) (*corev1.ConfigMap, error) {
+		return shared.ConfigMaps.Lister().ConfigMaps(name.Namespace).Get(name.Name)
 	})
 	return Kinds{
 		Deployments: &Kind[*appsv1.Deployment]{
@@ -39,5 +43,10 @@ func NewKinds(kube kubernetes.Interface, shared *informers.Set) (Kinds, error) {
 			client: func(namespace string) client[*corev1.Service] { return kube.CoreV1().Services(namespace) },
 			marks:  (*corev1.Service).GetLabels,
 		},
-	}, errors.Join(deploymentsErr, servicesErr)
+		ConfigMaps: &Kind[*corev1.ConfigMap]{
+			name: "ConfigMap", empty: &corev1.ConfigMap{}, cache: configMaps,
+			client: func(namespace string) client[*corev1.ConfigMap] { return kube.CoreV1().ConfigMaps(namespace) },
+			marks:  (*corev1.ConfigMap).GetLabels,
+		},
+	}, errors.Join(deploymentsErr, servicesErr, configMapsErr)
 }

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -99,7 +100,8 @@ func (k *Kind[T]) Claim(ctx context.Context, owner Owner, child Child[T]) (T, er
 		return obj, nil
 	}
 	if conflict := k.conflict(owner, obj, child); conflict != nil {
-		conflict.Retry = !found
+		// A stranger's events lead to its own owner, or reach no cache at all.
+		conflict.Retry = true
 		return obj, conflict
 	}
 	return k.adopt(ctx, owner, obj)
@@ -223,8 +225,13 @@ func difference[T any](before, after T) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return strategicpatch.CreateTwoWayMergePatch(beforeJSON, afterJSON, before)
+	patch, err := strategicpatch.CreateTwoWayMergePatch(beforeJSON, afterJSON, before)
+	return []byte(unescapeHTML.Replace(string(patch))), err
 }
+
+// unescapeHTML undoes what Go's JSON does to tags, which can triple a page and
+// take it past the API server's limit for a request.
+var unescapeHTML = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
 
 func (c Child[T]) apply(obj T) {
 	obj.SetLabels(labels.Merge(labels.Merge(obj.GetLabels(), c.Labels), informers.Managed))

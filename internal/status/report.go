@@ -62,6 +62,10 @@ func (r *Report) Rollout(d *appsv1.Deployment) {
 // Err returns the failures that deserve a quick retry.
 func (r *Report) Err() error { return r.failure }
 
+// Outdated reports whether the reconcile worked from a stale cache. What it saw
+// is then not worth saving, as the retry is about to see better.
+func (r *Report) Outdated() bool { return errors.Is(r.failure, ErrOutdated) }
+
 // Wake returns planned, or an earlier time if a stall must be tried again.
 func (r *Report) Wake(now, planned time.Time) time.Time {
 	retry := now.Add(RetryEvery)
@@ -102,15 +106,6 @@ func (r *Report) Conditions(old []metav1.Condition, generation int64, now time.T
 		return []metav1.Condition{condition(TypeReady, metav1.ConditionTrue)}
 	}
 	return []metav1.Condition{condition(TypeReady, metav1.ConditionFalse), condition(abnormal, metav1.ConditionTrue)}
-}
-
-// NewStall returns the Stalled condition of after, unless before had it already.
-func NewStall(before, after []metav1.Condition) *metav1.Condition {
-	was, is := meta.FindStatusCondition(before, TypeStalled), meta.FindStatusCondition(after, TypeStalled)
-	if was != nil && is != nil && was.Reason == is.Reason && was.ObservedGeneration == is.ObservedGeneration {
-		return nil
-	}
-	return is
 }
 
 // Shorten cuts text to at most limit bytes, since the API server refuses long messages.

@@ -16,6 +16,7 @@ const (
 	Conflict        = "Conflict"
 	Forbidden       = "Forbidden"
 	Rejected        = "Rejected"
+	PageTooBig      = "PageTooBig"
 	RolloutStuck    = "RolloutStuck"
 )
 

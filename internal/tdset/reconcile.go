@@ -9,16 +9,15 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
+	"schedule.rs/tdset-controller/internal/connect"
 	"schedule.rs/tdset-controller/internal/events"
 	"schedule.rs/tdset-controller/internal/fresh"
 	"schedule.rs/tdset-controller/internal/informers"
 	"schedule.rs/tdset-controller/internal/owned"
 	"schedule.rs/tdset-controller/internal/status"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
-	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
 )
 
 // Kind names TDSets in owner references and Events.
@@ -26,20 +25,19 @@ var Kind = schedulev1.SchemeGroupVersion.WithKind("TDSet")
 
 // Reconciler reconciles TDSets.
 type Reconciler struct {
-	kube     kubernetes.Interface
-	custom   versioned.Interface
+	clients  connect.Clients
 	tdsets   *fresh.Cache[*schedulev1.TDSet]
 	index    cache.TypedIndexer[*schedulev1.TDSet]
 	children owned.Kinds
 }
 
 // New returns a Reconciler. Call it before the informers start.
-func New(kube kubernetes.Interface, custom versioned.Interface, shared *informers.Set, children owned.Kinds) (*Reconciler, error) {
+func New(clients connect.Clients, shared *informers.Set, children owned.Kinds) (*Reconciler, error) {
 	informer, lister := shared.TDSets.TypedInformer(), shared.TDSets.Lister()
 	tdsets, err := fresh.New(informer, func(name cache.ObjectName) (*schedulev1.TDSet, error) {
 		return lister.TDSets(name.Namespace).Get(name.Name)
 	})
-	r := &Reconciler{kube: kube, custom: custom, tdsets: tdsets, index: informer.GetTypedIndexer(), children: children}
+	r := &Reconciler{clients: clients, tdsets: tdsets, index: informer.GetTypedIndexer(), children: children}
 	return r, errors.Join(err, informer.AddTypedIndexers(indexers))
 }
 
@@ -63,9 +61,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 		return time.Time{}, nil
 	}
 	p := &pass{Reconciler: r, tds: tds, now: now, owner: owned.Owner{
-		Object: tds, Kind: Kind, Events: events.About(r.kube.CoreV1(), Kind, tds),
+		Object: tds, Kind: Kind, Events: events.About(r.clients.Kube.CoreV1(), Kind, tds),
 		Live: func(ctx context.Context) (metav1.Object, error) {
-			return r.custom.ScheduleV1().TDSets(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
+			return r.clients.Custom.ScheduleV1().TDSets(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
 		},
 	}}
 
@@ -78,7 +76,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 // saveStatus writes status if it changed, and then tells of what is new in it.
 // Tying Warnings to that write keeps them from repeating, after a restart too.
 func (p *pass) saveStatus(ctx context.Context, plan plan) error {
-	if errors.Is(p.report.Err(), status.ErrOutdated) {
+	if p.report.Outdated() {
 		return nil
 	}
 	old := p.tds.Status
@@ -89,15 +87,11 @@ func (p *pass) saveStatus(ctx context.Context, plan plan) error {
 	}
 	changed := p.tds.DeepCopy()
 	changed.Status = p.status
-	saved, err := p.custom.ScheduleV1().TDSets(changed.Namespace).UpdateStatus(ctx, changed, metav1.UpdateOptions{})
-	p.tdsets.Wrote(cache.MetaObjectToName(changed), saved, err)
-	if err != nil {
+	if err := p.tdsets.Update(ctx, changed, p.clients.Custom.ScheduleV1().TDSets(changed.Namespace).UpdateStatus); err != nil {
 		return status.Refusal("write status", err)
 	}
 
-	if stall := status.NewStall(old.Conditions, p.status.Conditions); stall != nil {
-		p.owner.Events.Warning(ctx, stall.Reason, "%s", stall.Message)
-	}
+	p.owner.Events.NewStall(ctx, old.Conditions, p.status.Conditions)
 	if old.ObservedGeneration != p.tds.Generation {
 		for _, i := range plan.shutWindows {
 			p.owner.Events.Warning(ctx, "WindowNeverOpens",

@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/yaml"
 
+	"schedule.rs/tdset-controller/internal/connect"
 	"schedule.rs/tdset-controller/internal/informers"
 	"schedule.rs/tdset-controller/internal/owned"
 	"schedule.rs/tdset-controller/internal/status"
@@ -97,7 +98,7 @@ func TestReconcile(t *testing.T) {
 			writes: []string{`patch deployments {"metadata":{"uid":"child"},"spec":{"replicas":5}}`, "event Scaled", "status desired=5 InvalidSpec", "event InvalidSpec"},
 		},
 		"a stranger of the same name is left alone": {
-			exists: []runtime.Object{running(t, 3, ownerless, foreign)}, now: at(10), wakeAt: at(17),
+			exists: []runtime.Object{running(t, 3, ownerless, foreign)}, now: at(10), wakeAt: at(10).Add(status.RetryEvery),
 			writes: []string{"status desired=5 Conflict", "event Conflict"},
 		},
 	} {
@@ -131,7 +132,7 @@ func fakeReconciler(t *testing.T, tds *schedulev1.TDSet, exists []runtime.Object
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := New(kube, custom, shared, children)
+	r, err := New(connect.Clients{Kube: kube, Custom: custom}, shared, children)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,18 +9,26 @@ import (
 	discovery "k8s.io/client-go/discovery"
 	rest "k8s.io/client-go/rest"
 	flowcontrol "k8s.io/client-go/util/flowcontrol"
+	bookv1 "schedule.rs/tdset-controller/pkg/generated/clientset/versioned/typed/book/v1"
 	schedulev1 "schedule.rs/tdset-controller/pkg/generated/clientset/versioned/typed/schedule/v1"
 )
 
 type Interface interface {
 	Discovery() discovery.DiscoveryInterfaces
+	BookV1() bookv1.BookV1Interface
 	ScheduleV1() schedulev1.ScheduleV1Interface
 }
 
 // Clientset contains the clients for groups.
 type Clientset struct {
 	*discovery.DiscoveryClient
+	bookV1     *bookv1.BookV1Client
 	scheduleV1 *schedulev1.ScheduleV1Client
+}
+
+// BookV1 retrieves the BookV1Client
+func (c *Clientset) BookV1() bookv1.BookV1Interface {
+	return c.bookV1
 }
 
 // ScheduleV1 retrieves the ScheduleV1Client
@@ -72,6 +80,10 @@ func NewForConfigAndClient(c *rest.Config, httpClient *http.Client) (*Clientset,
 
 	var cs Clientset
 	var err error
+	cs.bookV1, err = bookv1.NewForConfigAndClient(&configShallowCopy, httpClient)
+	if err != nil {
+		return nil, err
+	}
 	cs.scheduleV1, err = schedulev1.NewForConfigAndClient(&configShallowCopy, httpClient)
 	if err != nil {
 		return nil, err
@@ -97,6 +109,7 @@ func NewForConfigOrDie(c *rest.Config) *Clientset {
 // New creates a new Clientset for the given RESTClient.
 func New(c rest.Interface) *Clientset {
 	var cs Clientset
+	cs.bookV1 = bookv1.New(c)
 	cs.scheduleV1 = schedulev1.New(c)
 
 	cs.DiscoveryClient = discovery.NewDiscoveryClient(c)

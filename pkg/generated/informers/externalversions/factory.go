@@ -14,6 +14,7 @@ import (
 	wait "k8s.io/apimachinery/pkg/util/wait"
 	cache "k8s.io/client-go/tools/cache"
 	versioned "schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
+	book "schedule.rs/tdset-controller/pkg/generated/informers/externalversions/book"
 	internalinterfaces "schedule.rs/tdset-controller/pkg/generated/informers/externalversions/internalinterfaces"
 	schedule "schedule.rs/tdset-controller/pkg/generated/informers/externalversions/schedule"
 )
@@ -309,7 +310,12 @@ type SharedInformerFactory interface {
 	// client.
 	InformerFor(obj runtime.Object, newFunc internalinterfaces.NewInformerFunc) cache.SharedIndexInformer
 
+	Book() book.Interface
 	Schedule() schedule.Interface
+}
+
+func (f *sharedInformerFactory) Book() book.Interface {
+	return book.New(f, f.namespace, f.tweakListOptions)
 }
 
 func (f *sharedInformerFactory) Schedule() schedule.Interface {

@@ -7,7 +7,8 @@ import (
 
 	schema "k8s.io/apimachinery/pkg/runtime/schema"
 	cache "k8s.io/client-go/tools/cache"
-	v1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+	v1 "schedule.rs/tdset-controller/pkg/apis/book/v1"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
 // GenericInformer is type of SharedIndexInformer which will locate and delegate to other
@@ -36,8 +37,12 @@ func (f *genericInformer) Lister() cache.GenericLister {
 // TODO extend this to unknown resources with a client pool
 func (f *sharedInformerFactory) ForResource(resource schema.GroupVersionResource) (GenericInformer, error) {
 	switch resource {
-	// Group=schedule.rs, Version=v1
-	case v1.SchemeGroupVersion.WithResource("tdsets"):
+	// Group=christianb93.github.com, Version=v1
+	case v1.SchemeGroupVersion.WithResource("books"):
+		return &genericInformer{resource: resource.GroupResource(), informer: f.Book().V1().Books().Informer()}, nil
+
+		// Group=schedule.rs, Version=v1
+	case schedulev1.SchemeGroupVersion.WithResource("tdsets"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Schedule().V1().TDSets().Informer()}, nil
 
 	}

@@ -10,6 +10,8 @@ import (
 	fakediscovery "k8s.io/client-go/discovery/fake"
 	"k8s.io/client-go/testing"
 	clientset "schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
+	bookv1 "schedule.rs/tdset-controller/pkg/generated/clientset/versioned/typed/book/v1"
+	fakebookv1 "schedule.rs/tdset-controller/pkg/generated/clientset/versioned/typed/book/v1/fake"
 	schedulev1 "schedule.rs/tdset-controller/pkg/generated/clientset/versioned/typed/schedule/v1"
 	fakeschedulev1 "schedule.rs/tdset-controller/pkg/generated/clientset/versioned/typed/schedule/v1/fake"
 )
@@ -78,6 +80,11 @@ var (
 	_ clientset.Interface = &Clientset{}
 	_ testing.FakeClient  = &Clientset{}
 )
+
+// BookV1 retrieves the BookV1Client
+func (c *Clientset) BookV1() bookv1.BookV1Interface {
+	return &fakebookv1.FakeBookV1{Fake: &c.Fake}
+}
 
 // ScheduleV1 retrieves the ScheduleV1Client
 func (c *Clientset) ScheduleV1() schedulev1.ScheduleV1Interface {

@@ -8,6 +8,7 @@ import (
 	schema "k8s.io/apimachinery/pkg/runtime/schema"
 	serializer "k8s.io/apimachinery/pkg/runtime/serializer"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	bookv1 "schedule.rs/tdset-controller/pkg/apis/book/v1"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
@@ -15,6 +16,7 @@ var scheme = runtime.NewScheme()
 var codecs = serializer.NewCodecFactory(scheme)
 
 var localSchemeBuilder = runtime.SchemeBuilder{
+	bookv1.AddToScheme,
 	schedulev1.AddToScheme,
 }
 

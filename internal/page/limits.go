@@ -1,0 +1,122 @@
+package page
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// A small text can cost a Markdown parser minutes and gigabytes, and goldmark
+// cannot be interrupted. So guards ride along as parsers that match nothing,
+// count the work ahead, and leave by a panic when it is too much. They count
+// and do not time, so a Book that renders once always does.
+const (
+	maxLines = 30_000
+	maxDepth = 16
+	// Each escaped pipe in a table is compared with every other.
+	maxEscapedPipes = 5_000
+	// maxCells is more than would fit in a page.
+	maxCells = maxSize / len("<td></td>")
+	// maxSteps bounds marks times bytes within paragraphs, since each mark may
+	// send the parser through its whole paragraph.
+	maxSteps = 200_000_000
+	// maxCounted is where measuring an oversized page stops.
+	maxCounted = 16 * maxSize
+)
+
+type overLimit struct{ error }
+
+func giveUp(format string, args ...any) { panic(overLimit{fmt.Errorf(format, args...)}) }
+
+func recoverLimit(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case overLimit:
+		*err = cause.error
+	default:
+		panic(cause)
+	}
+}
+
+func guards() []parser.Option {
+	return []parser.Option{
+		parser.WithBlockParsers(util.Prioritized(depthGuard{}, 0)),
+		parser.WithParagraphTransformers(util.Prioritized(&tableGuard{}, 0)),
+		parser.WithInlineParsers(util.Prioritized(&markGuard{}, 0)),
+	}
+}
+
+// depthGuard opens no block, so it needs none of the methods for open ones.
+type depthGuard struct{ parser.BlockParser }
+
+func (depthGuard) Trigger() []byte             { return []byte(">-+*0123456789") }
+func (depthGuard) CanInterruptParagraph() bool { return true }
+func (depthGuard) CanAcceptIndentedLine() bool { return false }
+
+func (depthGuard) Open(parent ast.Node, _ text.Reader, _ parser.Context) (ast.Node, parser.State) {
+	depth := 0
+	for ; parent != nil; parent = parent.Parent() {
+		if parent.Kind() == ast.KindListItem || parent.Kind() == ast.KindBlockquote {
+			depth++
+		}
+	}
+	if depth >= maxDepth {
+		giveUp("lists and quotes are nested more than %d deep; flatten them", maxDepth)
+	}
+	return nil, parser.NoChildren
+}
+
+// tableGuard counts the cells to come, as short rows are filled up with empty ones.
+type tableGuard struct{ cells, escapedPipes int }
+
+func (g *tableGuard) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.Context) {
+	lines := paragraph.Lines()
+	for i := range lines.Len() {
+		segment := lines.At(i)
+		line := segment.Value(reader.Source())
+		if g.escapedPipes += bytes.Count(line, []byte(`\|`)); g.escapedPipes > maxEscapedPipes {
+			giveUp("the text has more than %d escaped pipes; split it into several Books", maxEscapedPipes)
+		}
+		if bytes.Contains(line, []byte("-")) && len(bytes.Trim(line, "|:- \t\n")) == 0 {
+			columns := bytes.Count(bytes.Trim(line, "| \t\n"), []byte("|")) + 1
+			if g.cells += columns * (lines.Len() - i); g.cells > maxCells {
+				giveUp("the tables have more than %d cells, and a ConfigMap holds %d bytes; split the text into several Books", maxCells, maxSize)
+			}
+		}
+	}
+}
+
+type markGuard struct{ steps int }
+
+func (*markGuard) Trigger() []byte { return []byte("*_~`[]<(") }
+
+func (g *markGuard) Parse(parent ast.Node, _ text.Reader, _ parser.Context) ast.Node {
+	if lines := parent.Lines(); lines.Len() > 0 {
+		g.steps += lines.At(lines.Len()-1).Stop - lines.At(0).Start
+	}
+	if g.steps > maxSteps {
+		giveUp("a very long paragraph has thousands of marks such as * or [; break it up with blank lines, or put it in a code block")
+	}
+	return nil
+}
+
+// boundedText keeps what fits in a page, and only measures the rest.
+type boundedText struct {
+	kept strings.Builder
+	size int
+}
+
+func (b *boundedText) Write(p []byte) (int, error) {
+	switch b.size += len(p); {
+	case b.size <= maxSize:
+		b.kept.Write(p)
+	case b.size > maxCounted:
+		giveUp("the page is over %d bytes, and a ConfigMap holds %d; split the text into several Books", maxCounted, maxSize)
+	}
+	return len(p), nil
+}
