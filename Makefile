@@ -9,17 +9,18 @@ help: ## List these targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build the programs into .bin.
-	@echo "Building the programs (two minutes the first time)"
-	go build -o "$(BIN)/" .
+	go build -o "$(BIN)/" . ./cmd/...
 
-demo: build ## Start a local cluster and watch the controller scale. DEMO_SECONDS=n ends it.
-	go build -o "$(BIN)/" ./hack/demo
+demo: ## Start a local cluster and watch the controller scale. DEMO_SECONDS=n ends it.
+	@echo "Building the controller (two minutes the first time)"
+	go build -o "$(BIN)/" . ./hack/demo
 	@exec "$(BIN)/demo" "$(BIN)/tdset-controller"
 
 install: ## Install the CRDs into the cluster of your kubeconfig.
 	$(KUBECTL) apply -f artifacts/crds
 
-run: build ## Run the controller against the cluster of your kubeconfig.
+run: ## Run the controller against the cluster of your kubeconfig.
+	go build -o "$(BIN)/" .
 	exec "$(BIN)/tdset-controller" --metrics-bind-address=127.0.0.1:8080 --health-probe-bind-address=127.0.0.1:8081 $(ARGS)
 
 test: ## Run the unit, property and integration tests.

@@ -72,6 +72,7 @@ func newTDSetController(shared *informers.Set, r *tdset.Reconciler, now func() t
 	c := newController(tdset.Kind.Kind, r, now)
 	return c, errors.Join(
 		watch(c, shared.TDSets.TypedInformer(), itself, tdset.OnlyStatusWritten),
+		watch(c, shared.Calendars.TypedInformer(), r.ForCalendar, nil),
 		watch(c, shared.Deployments.TypedInformer(), r.ForDeployment, nil),
 		watch(c, shared.Services.TypedInformer(), ownerOfKind(tdset.Kind), nil),
 	)

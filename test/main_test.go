@@ -39,7 +39,7 @@ func setUpAndRun(ctx context.Context, m *testing.M) (err error) {
 	defer shared.Stop()
 
 	binaries = filepath.Join(shared.Dir, "bin")
-	build := exec.CommandContext(ctx, "go", "build", "-race", "-o", binaries+"/", ".")
+	build := exec.CommandContext(ctx, "go", "build", "-race", "-o", binaries+"/", ".", "./cmd/...")
 	build.Dir, build.Stderr = localcluster.Root(), os.Stderr
 	if err := build.Start(); err != nil {
 		return err

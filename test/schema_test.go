@@ -7,14 +7,24 @@ import (
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 )
+
+func (e *env) create(group, resource, manifest string) *rest.Request {
+	return e.kube.Discovery().RESTClient().Post().AbsPath("/apis", group, "v1/namespaces", e.namespace, resource).
+		Param("fieldValidation", metav1.FieldValidationStrict).SetHeader("Content-Type", "application/json").Body(e.json(manifest))
+}
 
 // admit asks the API server whether it would store a namespaced object.
 func (e *env) admit(group, resource, manifest string) error {
-	return e.kube.Discovery().RESTClient().Post().AbsPath("/apis", group, "v1/namespaces", e.namespace, resource).
-		Param("dryRun", metav1.DryRunAll).Param("fieldValidation", metav1.FieldValidationStrict).
-		SetHeader("Content-Type", "application/json").Body(e.json(manifest)).Do(e.Context()).Error()
+	return e.create(group, resource, manifest).Param("dryRun", metav1.DryRunAll).Do(e.Context()).Error()
 }
+
+func exception(fields string) string {
+	return `selector: {matchLabels: {matches: nothing}}, exceptions: [{replica: 1, ` + fields + `}]`
+}
+
+const target = `scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, `
 
 func window(fields string) string {
 	return shop + `defaultReplica: 1, schedulingConfig: [{replica: 1, ` + fields + `}]`
@@ -22,12 +32,39 @@ func window(fields string) string {
 
 // schemaCases maps specs to the words of their refusal, or to "" if they are fine.
 var schemaCases = map[string]string{
-	shop + `defaultReplica: 0`:                                "",
-	shop + `defaultReplica: 100000, schedulingConfig: []`:     "",
-	window(`startTime: "9", endTime: "09:30"`):                "",
-	window(`startTime: 0, endTime: 24`):                       "",
-	window(`startTime: 19, endTime: 0`):                       "",
-	window(`days: [monday, FRI-Mon], daysOfMonth: [-31, 31]`): "",
+	exception(`from: 12-24, to: 01-02`):                                        "",
+	exception(`from: 02-29`):                                                   "",
+	exception(`from: "2027-11-26 06:00", to: "2027-11-26T06:00:30"`):           "",
+	exception(`from: "2027-11-26T06:00:00+01:00", to: "2027-11-27T06:00:00Z"`): "",
+	exception(`calendar: holidays`):                                            "",
+	exception(``):                                                              "either from",
+	exception(`from: 12-24, calendar: holidays`):                               "either from",
+	exception(`from: 24/12/2027`):                                              "as 2027-12-24",
+	exception(`from: 04-31`):                                                   "a date that exists",
+	exception(`from: "2027-11-26T06:00"`):                                      "needs a to",
+	exception(`from: 2027-12-24, to: 12-26`):                                   "the same form",
+	exception(`from: 2027-12-24, to: 2027-12-23`):                              "the earlier date first",
+	exception(`from: 12-24, release: true`):                                    "or release: true",
+	exception(`from: 12-24, maxReplica: 0`):                                    "no lower than it",
+	target + `defaultReplica: 0, leadTime: 24h, ramp: {step: 1, every: 10s}, override: {release: true, until: "2020-01-01T00:00:00Z"}`: "",
+	target + `override: {replica: 1, until: "18:00"}`:                               "with its zone",
+	target + `leadTime: 5m`:                                                         "need defaultReplica",
+	target + `defaultReplica: 1, leadTime: 25h`:                                     "up to 24h",
+	target + `defaultReplica: 1, leadTime: 5 minutes`:                               "such as 5m",
+	target + `defaultReplica: 1, ramp: {step: 1, every: 9s}`:                        "from 10s",
+	target + `defaultReplica: 1, leadTime: 5m, schedulingConfig: [{release: true}]`: "write replica instead",
+	target + `selector: {}`:                                                         "exactly one of",
+	target + `service: {port: 80}`:                                                  "container only",
+	`defaultReplica: 1`:                                                             "exactly one of",
+	`selector: {matchExpressions: [{key: a, operator: In}]}`:                        "with values",
+	shop + `defaultReplica: 1, exceptions: [{from: 12-24, release: true}]`:          "write replica instead",
+	window(`startTime: 9.30`):                                                       "must be of type",
+	shop + `defaultReplica: 0`:                                                      "",
+	target + `defaultReplica: 100000, schedulingConfig: []`:                         "",
+	window(`startTime: "9", endTime: "09:30"`):                                      "",
+	window(`startTime: 0, endTime: 24`):                                             "",
+	window(`startTime: 19, endTime: 0`):                                             "",
+	window(`days: [monday, FRI-Mon], daysOfMonth: [-31, 31]`):                       "",
 	shop:                            "defaultReplica: 1",
 	shop + `defaultReplica: -1`:     "greater than or equal to 0",
 	shop + `defaultReplica: 100001`: "less than or equal to 100000",
@@ -103,4 +140,20 @@ func TestExplainDocumentsEveryField(t *testing.T) {
 	}
 	expect(e, "fields were found", fields > 50, true)
 	e.expectText("explain", e.kubectl("explain", "tds.spec.schedulingConfig.endTime"), "When the window shuts")
+}
+
+func TestWhatATDSetScalesCannotChange(t *testing.T) {
+	e := newEnv(t)
+	e.apply(tdset("shop", target))
+	_, err := e.tryKubectl(tdset("shop", `selector: {}`), "apply", "-f", "-")
+	e.expectText("the refusal", fmt.Sprint(err), "make a new one")
+}
+
+func TestTheSizeOfACalendar(t *testing.T) {
+	e := newEnv(t)
+	for dates, want := range map[int]string{2000: "created", 2001: "at most 2000"} {
+		out, _ := e.tryKubectl("{apiVersion: schedule.rs/v1, kind: Calendar, metadata: {name: large}, spec: {dates: ["+
+			strings.Repeat(`{name: sale, from: "2027-11-26T06:00:00+01:00", to: "2027-11-27T06:00:00+01:00"},`, dates)+"]}}", "create", "--dry-run=server", "-f", "-")
+		e.expectText("the answer", out, want)
+	}
 }

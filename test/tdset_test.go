@@ -160,10 +160,10 @@ func TestABadTDSetHarmsNothing(t *testing.T) {
 	expect(e, "the size of bad", *e.deployment("bad").Spec.Replicas, 2)
 
 	// The server refuses this container, and the count still applies.
-	e.editTDSet("bad", `timeZone: null, container: {resources: {requests: {cpu: 2}, limits: {cpu: 1}}}`)
-	e.expectText("the stall", stallMessage(e.awaitTDSet("bad", "Rejected").Status.Conditions), "less than or equal to cpu limit")
+	e.editTDSet("bad", `timeZone: null, container: {env: [{name: A, valueFrom: {fieldRef: {fieldPath: no.such}}}]}`)
+	e.expectText("the stall", stallMessage(e.awaitTDSet("bad", "Rejected").Status.Conditions), "no.such")
 	e.awaitSize("bad", 0)
-	e.editTDSet("bad", `container: {resources: null}`)
+	e.editTDSet("bad", `container: {env: null}`)
 	expect(e, "conditions once cured", len(e.awaitTDSet("bad", "Reconciled").Status.Conditions), 1)
 }
 

@@ -73,7 +73,7 @@ func TestTakesOverFromTheEarlierOperator(t *testing.T) {
 		expect(e, s.name+" owns its Deployment", metav1.IsControlledBy(deployment, tds), true)
 		expect(e, s.name+" keeps an earlier condition", strings.Contains(fmt.Sprint(tds.Status.Conditions), "Available"), false)
 	}
-	e.awaitEvent("shut", "WindowNeverOpens")
+	e.awaitEvent("shut", "stays shut")
 	e.awaitTDSet("empty", "InvalidSpec")
 
 	e.editTDSet("plain", `container: {image: "shop:2"}`)

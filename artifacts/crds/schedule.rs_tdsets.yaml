@@ -250,11 +250,93 @@ spec:
                 - port
                 type: object
               defaultReplica:
-                description: The count when no other rule applies. 0 is allowed.
+                description: The count when no other rule applies. 0 is allowed. When
+                  absent, the workload has its own size then.
                 format: int64
                 maximum: 100000
                 minimum: 0
                 type: integer
+              exceptions:
+                description: Counts for certain dates or times. The first one that
+                  covers the instant decides, before any window.
+                items:
+                  description: Exception is a count for certain dates or times. It
+                    beats every window.
+                  properties:
+                    calendar:
+                      description: The name of a Calendar whose dates this exception
+                        covers, in place of from and to.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    from:
+                      description: |-
+                        The start: a day such as 2027-12-24, a day of every year such as 12-24, a local time such as
+                        2027-11-26T06:00, or an instant such as 2027-11-26T06:00:00Z.
+                      maxLength: 40
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a date that exists, as 2027-12-24, 12-24 (every
+                          year), 2027-11-26T06:00 or 2027-11-26T06:00:00Z
+                        rule: self.matches(r'^(\d{4}-)?(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])$|^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])[T
+                          ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d([.]\d+)?)?(Z|[+-]\d\d:\d\d)?$')
+                          && !self.matches(r'(^|-)(02-3|(04|06|09|11)-31)')
+                    maxReplica:
+                      description: The maxReplicas of the workload's HPA while this
+                        rule decides. Its own when absent.
+                      format: int64
+                      maximum: 100000
+                      minimum: 0
+                      type: integer
+                    name:
+                      description: A name for people to read. An exception's is shown
+                        in status.activeRule and in Events.
+                      maxLength: 63
+                      type: string
+                    release:
+                      description: Give the workload its own size back and leave it
+                        alone, in place of replica. Not with container.
+                      type: boolean
+                    replica:
+                      description: How many pods run while this rule decides. With
+                        an HPA, its minReplicas.
+                      format: int64
+                      maximum: 100000
+                      minimum: 0
+                      type: integer
+                    to:
+                      description: |-
+                        The end, in the same form as from. A day is included, and is from's day when absent.
+                        A time is excluded, and is required.
+                      maxLength: 40
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a date that exists, as 2027-12-24, 12-24 (every
+                          year), 2027-11-26T06:00 or 2027-11-26T06:00:00Z
+                        rule: self.matches(r'^(\d{4}-)?(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])$|^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])[T
+                          ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d([.]\d+)?)?(Z|[+-]\d\d:\d\d)?$')
+                          && !self.matches(r'(^|-)(02-3|(04|06|09|11)-31)')
+                  type: object
+                  x-kubernetes-validations:
+                  - message: 'write either from, as in from: 2027-12-24, or calendar'
+                    rule: has(self.from) != has(self.calendar)
+                  - message: 'say either how many pods run, as in replica: 3, or release:
+                      true'
+                    rule: has(self.replica) != (has(self.release) && self.release)
+                  - message: write maxReplica beside replica, and no lower than it
+                    rule: '!has(self.maxReplica) || has(self.replica) && self.maxReplica
+                      >= self.replica'
+                  - message: a from with a time of day needs a to
+                    rule: '!has(self.from) || size(self.from) <= 10 || has(self.to)'
+                  - message: write from and to in the same form
+                    rule: '!has(self.to) || has(self.from) && (size(self.from) > 10
+                      ? size(self.to) > 10 : size(self.to) == size(self.from))'
+                  - message: 'to is before from: write the earlier date first'
+                    rule: '!has(self.to) || !has(self.from) || size(self.from) !=
+                      10 || size(self.to) != 10 || self.from <= self.to'
+                maxItems: 200
+                type: array
+                x-kubernetes-list-type: atomic
               intervalMint:
                 description: The most minutes that the TDSet goes unchecked; a day
                   when absent. A change of count never waits for it.
@@ -262,6 +344,107 @@ spec:
                 maximum: 1440
                 minimum: 1
                 type: integer
+              leadTime:
+                description: How long before a rise the pods start, such as 5m. Up
+                  to 24h.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: write a duration of up to 24h, such as 5m
+                  rule: self.matches(r'^(\d{1,5}([.]\d+)?[hms]){1,3}$') && duration(self)
+                    <= duration('24h')
+              override:
+                description: A count that beats the whole schedule until a given instant.
+                  kubectl tdset override sets it.
+                properties:
+                  maxReplica:
+                    description: The maxReplicas of the workload's HPA while this
+                      rule decides. Its own when absent.
+                    format: int64
+                    maximum: 100000
+                    minimum: 0
+                    type: integer
+                  release:
+                    description: Give the workload its own size back and leave it
+                      alone, in place of replica. Not with container.
+                    type: boolean
+                  replica:
+                    description: How many pods run while this rule decides. With an
+                      HPA, its minReplicas.
+                    format: int64
+                    maximum: 100000
+                    minimum: 0
+                    type: integer
+                  until:
+                    description: 'When the override ends: an instant such as 2027-11-26T18:00:00Z.'
+                    maxLength: 40
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write an instant with its zone, such as 2027-11-26T18:00:00Z
+                      rule: self.matches(r'^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d([.]\d+)?(Z|[+-]\d\d:\d\d)$')
+                        && !self.matches(r'-(02-3|(04|06|09|11)-31)')
+                required:
+                - until
+                type: object
+                x-kubernetes-validations:
+                - message: 'say either how many pods run, as in replica: 3, or release:
+                    true'
+                  rule: has(self.replica) != (has(self.release) && self.release)
+                - message: write maxReplica beside replica, and no lower than it
+                  rule: '!has(self.maxReplica) || has(self.replica) && self.maxReplica
+                    >= self.replica'
+              ramp:
+                description: Change the count in steps. A rise is complete at its
+                  boundary, and a fall begins at it.
+                properties:
+                  every:
+                    description: The time between steps, such as 1m. At least 10s.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a duration from 10s to 24h, such as 1m
+                      rule: self.matches(r'^(\d{1,5}([.]\d+)?[hms]){1,3}$') && duration(self)
+                        >= duration('10s') && duration(self) <= duration('24h')
+                  step:
+                    description: How many pods are added or removed at a time.
+                    format: int32
+                    maximum: 100000
+                    minimum: 1
+                    type: integer
+                required:
+                - every
+                - step
+                type: object
+              scaleTargetRef:
+                description: An existing workload in the same namespace, of any kind
+                  with a scale subresource, in place of container.
+                properties:
+                  apiVersion:
+                    description: The object's apiVersion, such as apps/v1.
+                    maxLength: 317
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write an apiVersion such as apps/v1
+                      rule: self.matches('^([a-z0-9.-]+/)?[a-z0-9-]+$')
+                  kind:
+                    description: The object's kind, such as Deployment.
+                    maxLength: 63
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write a kind such as Deployment
+                      rule: self.matches('^[A-Za-z][A-Za-z0-9-]*$')
+                  name:
+                    description: The object's name.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: write the name of an object in the TDSet's namespace
+                      rule: self.matches('^[^/%[:space:]]+$')
+                required:
+                - apiVersion
+                - kind
+                - name
+                type: object
               schedulingConfig:
                 description: Recurring windows of time, each with its count. The first
                   one that is open decides.
@@ -310,13 +493,25 @@ spec:
                       - message: write an hour from 0 to 24, or a 24-hour time such
                           as "17:30"
                         rule: string(self).matches('^(([01]?[0-9]|2[0-3])(:[0-5][0-9])?|24(:00)?)$')
+                    maxReplica:
+                      description: The maxReplicas of the workload's HPA while this
+                        rule decides. Its own when absent.
+                      format: int64
+                      maximum: 100000
+                      minimum: 0
+                      type: integer
                     name:
                       description: A name for the window, shown in status.activeRule
                         and in Events.
                       maxLength: 63
                       type: string
+                    release:
+                      description: Give the workload its own size back and leave it
+                        alone, in place of replica. Not with container.
+                      type: boolean
                     replica:
-                      description: How many pods run while this rule decides.
+                      description: How many pods run while this rule decides. With
+                        an HPA, its minReplicas.
                       format: int64
                       maximum: 100000
                       minimum: 0
@@ -342,12 +537,69 @@ spec:
                       ''0'' + string(self.startTime) + '':00''].exists(t, t in [string(self.endTime),
                       ''0'' + string(self.endTime), string(self.endTime) + '':00'',
                       ''0'' + string(self.endTime) + '':00'']) : !string(self.endTime).matches(''^00?(:00)?$''))'
-                  - message: 'say how many pods run in this window, as in replica:
-                      3'
-                    rule: has(self.replica)
+                  - message: 'say either how many pods run, as in replica: 3, or release:
+                      true'
+                    rule: has(self.replica) != (has(self.release) && self.release)
+                  - message: write maxReplica beside replica, and no lower than it
+                    rule: '!has(self.maxReplica) || has(self.replica) && self.maxReplica
+                      >= self.replica'
                 maxItems: 200
                 type: array
                 x-kubernetes-list-type: atomic
+              selector:
+                description: |-
+                  The Deployments and StatefulSets of the namespace to scale, in place of container; {} is all of them.
+                  The count is then a cap: each runs the smaller of the count and its own size.
+                properties:
+                  matchExpressions:
+                    description: matchExpressions is a list of label selector requirements.
+                      The requirements are ANDed.
+                    items:
+                      description: |-
+                        A label selector requirement is a selector that contains values, a key, and an operator that
+                        relates the key and values.
+                      properties:
+                        key:
+                          description: key is the label key that the selector applies
+                            to.
+                          type: string
+                        operator:
+                          description: |-
+                            operator represents a key's relationship to a set of values.
+                            Valid operators are In, NotIn, Exists and DoesNotExist.
+                          type: string
+                        values:
+                          description: |-
+                            values is an array of string values. If the operator is In or NotIn,
+                            the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                            the values array must be empty. This array is replaced during a strategic
+                            merge patch.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    description: |-
+                      matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                      map is equivalent to an element of matchExpressions, whose key field is "key", the
+                      operator is "In", and the values array contains only "value". The requirements are ANDed.
+                    type: object
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-validations:
+                - message: write the operator In or NotIn with values, or Exists or
+                    DoesNotExist without
+                  rule: '!has(self.matchExpressions) || self.matchExpressions.all(e,
+                    has(e.values) && size(e.values) > 0 ? e.operator in [''In'', ''NotIn'']
+                    : e.operator in [''Exists'', ''DoesNotExist''])'
               service:
                 description: A Service of the TDSet's name in front of the container.
                 properties:
@@ -361,6 +613,9 @@ spec:
                 required:
                 - port
                 type: object
+              suspend:
+                description: Scale nothing, except for an override. Status stays current.
+                type: boolean
               timeZone:
                 description: The IANA time zone in which the schedule is read, such
                   as Europe/Berlin. UTC when absent.
@@ -368,10 +623,40 @@ spec:
                 type: string
             type: object
             x-kubernetes-validations:
-            - fieldPath: .container
-              message: 'say what to run, as in container: {image: nginx, port: 80}'
+            - message: say what to scale with exactly one of container, scaleTargetRef
+                and selector
+              rule: '[has(self.container), has(self.scaleTargetRef), has(self.selector)].exists_one(given,
+                given)'
+            - message: 'a TDSet cannot change between container, scaleTargetRef and
+                selector: make a new one'
+              rule: has(self.container) == has(oldSelf.container) && has(self.selector)
+                == has(oldSelf.selector)
+            - fieldPath: .service
+              message: 'service goes with container only: remove it'
+              rule: has(self.container) || !has(self.service) || self.service.port
+                == 0
+            - fieldPath: .defaultReplica
+              message: 'leadTime and ramp need defaultReplica, the count to rise from:
+                write for example defaultReplica: 1'
               reason: FieldValueRequired
-              rule: has(self.container)
+              rule: '!(has(self.leadTime) || has(self.ramp)) || has(self.defaultReplica)'
+            - fieldPath: .schedulingConfig
+              message: 'release does not go with container, leadTime or ramp: write
+                replica instead'
+              rule: '!(has(self.container) || has(self.leadTime) || has(self.ramp))
+                || !has(self.schedulingConfig) || self.schedulingConfig.all(r, !has(r.release)
+                || !r.release)'
+            - fieldPath: .exceptions
+              message: 'release does not go with container, leadTime or ramp: write
+                replica instead'
+              rule: '!(has(self.container) || has(self.leadTime) || has(self.ramp))
+                || !has(self.exceptions) || self.exceptions.all(r, !has(r.release)
+                || !r.release)'
+            - fieldPath: .override
+              message: 'release does not go with container, which has no size of its
+                own: write replica instead'
+              rule: '!has(self.container) || !has(self.override) || !has(self.override.release)
+                || !self.override.release'
             - fieldPath: .defaultReplica
               message: 'container needs defaultReplica, the count when no window is
                 open: write for example defaultReplica: 1'
@@ -476,6 +761,13 @@ spec:
               target:
                 description: What the TDSet scales, in a form for people to read.
                 type: string
+              warnings:
+                description: What does not stop the TDSet but deserves a look, such
+                  as a Calendar whose dates have all passed.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

@@ -16,7 +16,7 @@ metadata:
   name: tdset-controller
 rules:
   - apiGroups: [schedule.rs]
-    resources: [tdsets]
+    resources: [tdsets, calendars]
     verbs: [get, list, watch]
   # Some clusters ask for finalizers of whoever sets an owner reference.
   - apiGroups: [schedule.rs]

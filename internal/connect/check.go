@@ -28,9 +28,10 @@ const (
 )
 
 var (
-	tdsets  = schedulev1.SchemeGroupVersion.WithResource("tdsets")
-	custom  = []schema.GroupVersionResource{tdsets, bookv1.SchemeGroupVersion.WithResource("books")}
-	builtIn = []schema.GroupVersionResource{
+	tdsets    = schedulev1.SchemeGroupVersion.WithResource("tdsets")
+	calendars = schedulev1.SchemeGroupVersion.WithResource("calendars")
+	custom    = []schema.GroupVersionResource{tdsets, calendars, bookv1.SchemeGroupVersion.WithResource("books")}
+	builtIn   = []schema.GroupVersionResource{
 		appsv1.SchemeGroupVersion.WithResource("deployments"),
 		corev1.SchemeGroupVersion.WithResource("services"),
 		corev1.SchemeGroupVersion.WithResource("configmaps"),
@@ -112,7 +113,7 @@ func (c *Cluster) checkReadable(ctx context.Context, resource schema.GroupVersio
 	defer cancel()
 	client := c.Kube.Discovery().RESTClient()
 	prefix := versionPath(resource.GroupVersion())
-	if namespace != metav1.NamespaceAll {
+	if namespace != metav1.NamespaceAll && resource != calendars {
 		prefix = path.Join(prefix, "namespaces", namespace)
 	}
 	if err := client.Get().AbsPath(prefix, resource.Resource).Param("limit", "1").Do(ctx).Error(); err != nil {

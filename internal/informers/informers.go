@@ -25,6 +25,7 @@ var Managed = labels.Set{"app.kubernetes.io/managed-by": "tdset-controller"}
 // Set holds the informers for one namespace, or for all.
 type Set struct {
 	TDSets      scheduleinformers.TypedTDSetInformer
+	Calendars   scheduleinformers.TypedCalendarInformer
 	Books       bookinformers.TypedBookInformer
 	Deployments appsinformers.TypedDeploymentInformer
 	// These two hold only what is Managed.
@@ -50,6 +51,7 @@ func New(kube kubernetes.Interface, custom versioned.Interface, namespace string
 			kubeinformers.WithTweakListOptions(func(o *metav1.ListOptions) { o.LabelSelector = Managed.String() })),
 	}
 	s.TDSets = s.custom.Schedule().V1().TDSets()
+	s.Calendars = s.custom.Schedule().V1().Calendars()
 	s.Books = s.custom.Book().V1().Books()
 	s.Deployments = s.all.Apps().V1().Deployments()
 	s.Services = s.managed.Core().V1().Services()

@@ -22,13 +22,17 @@ const (
 	TypeStalled     = "Stalled"
 )
 
+// Retrying is the reason of Reconciling after a request failed.
+const Retrying = "Retrying"
+
 // Report collects the outcome of one reconcile. A step that fails is noted
 // here, so the steps that do not depend on it still run.
 type Report struct {
-	stalls   []*Stall
-	failure  error
-	progress string
-	waiting  bool
+	stalls    []*Stall
+	failure   error
+	progress  string
+	waiting   bool
+	suspended bool
 }
 
 // Note records the outcome of a step, and reports whether it succeeded.
@@ -45,6 +49,9 @@ func (r *Report) Note(err error) bool {
 func (r *Report) Progress(message string, waiting bool) {
 	r.progress, r.waiting = message, waiting
 }
+
+// Suspend records that nothing is being scaled.
+func (r *Report) Suspend() { r.suspended = true }
 
 // Rollout records the progress of a Deployment.
 func (r *Report) Rollout(d *appsv1.Deployment) {
@@ -87,9 +94,11 @@ func (r *Report) Conditions(old []metav1.Condition, generation int64, now time.T
 		}
 		abnormal, reason, message = TypeStalled, r.stalls[0].Reason, strings.Join(messages, " ")
 	case r.failure != nil:
-		abnormal, reason, message = TypeReconciling, "Retrying", r.failure.Error()
+		abnormal, reason, message = TypeReconciling, Retrying, r.failure.Error()
 	case r.waiting:
 		abnormal, reason, message = TypeReconciling, "Progressing", r.progress
+	case r.suspended:
+		reason, message = "Suspended", r.progress
 	default:
 		reason, message = "Reconciled", r.progress
 	}

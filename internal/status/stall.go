@@ -3,6 +3,7 @@ package status
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,14 +12,22 @@ import (
 
 // The reasons of the Stalled condition.
 const (
-	InvalidSchedule = "InvalidSchedule"
-	InvalidSpec     = "InvalidSpec"
-	Conflict        = "Conflict"
-	Forbidden       = "Forbidden"
-	Rejected        = "Rejected"
-	PageTooBig      = "PageTooBig"
-	RolloutStuck    = "RolloutStuck"
+	InvalidSchedule  = "InvalidSchedule"
+	InvalidSpec      = "InvalidSpec"
+	CalendarNotFound = "CalendarNotFound"
+	InvalidCalendar  = "InvalidCalendar"
+	Conflict         = "Conflict"
+	Forbidden        = "Forbidden"
+	Rejected         = "Rejected"
+	PageTooBig       = "PageTooBig"
+	RolloutStuck     = "RolloutStuck"
 )
+
+// LeavesScalingOn reports whether a TDSet that is stalled for this reason still
+// scales its workload, or at least for an override.
+func LeavesScalingOn(reason string) bool {
+	return slices.Contains([]string{InvalidSchedule, CalendarNotFound, InvalidCalendar, RolloutStuck}, reason)
+}
 
 // RetryEvery is how often a stall is tried again when no watch would tell of its cure.
 const RetryEvery = 20 * time.Second

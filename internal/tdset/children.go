@@ -2,27 +2,15 @@ package tdset
 
 import (
 	"context"
+	"math"
 
 	appsv1 "k8s.io/api/apps/v1"
 
+	"schedule.rs/tdset-controller/internal/container"
 	"schedule.rs/tdset-controller/internal/owned"
 	"schedule.rs/tdset-controller/internal/status"
 	"schedule.rs/tdset-controller/pkg/schedule"
 )
-
-const portName = "tdset"
-
-// podLabels are those of the earlier operator. They are its Deployments'
-// selectors, which cannot change, and any other label would restart the pods.
-func podLabels(tdset string) map[string]string {
-	return map[string]string{
-		"app.kubernetes.io/name":       "TDSet",
-		"app.kubernetes.io/instance":   owned.LabelValue(tdset),
-		"app.kubernetes.io/version":    "v1",
-		"app.kubernetes.io/part-of":    "tdset-operator",
-		"app.kubernetes.io/created-by": "controller-manager",
-	}
-}
 
 // keepChildren keeps the Deployment and the Service, and reports on them.
 func (p *pass) keepChildren(ctx context.Context, plan plan) {
@@ -33,7 +21,7 @@ func (p *pass) keepChildren(ctx context.Context, plan plan) {
 	name := owned.DeploymentName(p.tds.Name)
 	p.status.Target = "Deployment/" + name
 
-	if plan.decision != nil && p.keepDeployment(ctx, name, *plan.decision) {
+	if !plan.Released && p.keepDeployment(ctx, name, plan.Decision) {
 		p.report.Note(p.keepService(ctx))
 	} else {
 		p.observeChildren(name)
@@ -43,15 +31,19 @@ func (p *pass) keepChildren(ctx context.Context, plan plan) {
 // keepDeployment reports whether the TDSet has its Deployment.
 func (p *pass) keepDeployment(ctx context.Context, name string, decision schedule.Decision) bool {
 	deployments := p.children.Deployments
-	container, err := ParseContainer(p.tds)
-	valid := p.report.Note(err)
-	child := owned.Child[*appsv1.Deployment]{Name: name, Labels: podLabels(p.tds.Name), Shape: func(d *appsv1.Deployment) {
+	pods, errs := container.Parse(p.tds)
+	valid := errs == nil
+	if !valid {
+		p.report.Note(status.Stalled(status.InvalidSpec, "%v.", errs.ToAggregate()))
+	}
+	child := owned.Child[*appsv1.Deployment]{Name: name, Labels: container.PodLabels(p.tds.Name), Shape: func(d *appsv1.Deployment) {
 		if d.Spec.Replicas == nil {
 			d.Spec.Replicas = &decision.Replicas
 		}
-		container.shape(d)
+		pods.Shape(d)
 	}}
 
+	var err error
 	deployment, found := deployments.Get(p.owner, name)
 	if !found && valid {
 		deployment, err = deployments.Claim(ctx, p.owner, child)
@@ -64,6 +56,9 @@ func (p *pass) keepDeployment(ctx context.Context, name string, decision schedul
 	// The count goes first and alone, so that a container that the server
 	// refuses cannot hold up the morning's scale-up.
 	before := *deployment.Spec.Replicas
+	if decision.Suspended {
+		decision.Replicas = before
+	}
 	deployment, scaled, err := deployments.Patch(ctx, deployment, func(d *appsv1.Deployment) { d.Spec.Replicas = &decision.Replicas })
 	p.report.Note(err)
 	if scaled {
@@ -82,10 +77,10 @@ func (p *pass) keepService(ctx context.Context) error {
 	if spec == nil || spec.Port == 0 {
 		return p.children.Services.Remove(ctx, p.owner, name)
 	}
-	if !isPort(spec.Port) {
+	if spec.Port < 0 || spec.Port > math.MaxUint16 {
 		return status.Stalled(status.InvalidSpec, "spec.service.port is %d: write 1 to 65535, or 0 for no Service.", spec.Port)
 	}
-	_, err := p.children.Services.Ensure(ctx, p.owner, owned.Service(name, podLabels(p.tds.Name), portName, int32(spec.Port)))
+	_, err := p.children.Services.Ensure(ctx, p.owner, owned.Service(name, container.PodLabels(p.tds.Name), container.PortName, int32(spec.Port)))
 	if err == nil {
 		p.status.ServiceName = name
 	}

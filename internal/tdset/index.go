@@ -8,12 +8,28 @@ import (
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
-const byDeployment = "deployment"
+const (
+	byDeployment = "deployment"
+	byCalendar   = "calendar"
+)
 
 var indexers = cache.TypedIndexers[*schedulev1.TDSet]{
 	byDeployment: func(tds *schedulev1.TDSet) ([]string, error) {
 		return []string{cache.NewObjectName(tds.Namespace, owned.DeploymentName(tds.Name)).String()}, nil
 	},
+	byCalendar: func(tds *schedulev1.TDSet) (names []string, _ error) {
+		for _, e := range tds.Spec.Exceptions {
+			if e.Calendar != "" {
+				names = append(names, e.Calendar)
+			}
+		}
+		return names, nil
+	},
+}
+
+// ForCalendar returns the TDSets that name a Calendar.
+func (r *Reconciler) ForCalendar(calendar metav1.Object) []cache.ObjectName {
+	return r.lookUp(byCalendar, calendar.GetName())
 }
 
 // ForDeployment returns the TDSets that want a Deployment of this name. Unlike

@@ -5,6 +5,7 @@ package tdset
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -25,10 +26,11 @@ var Kind = schedulev1.SchemeGroupVersion.WithKind("TDSet")
 
 // Reconciler reconciles TDSets.
 type Reconciler struct {
-	clients  connect.Clients
-	tdsets   *fresh.Cache[*schedulev1.TDSet]
-	index    cache.TypedIndexer[*schedulev1.TDSet]
-	children owned.Kinds
+	clients   connect.Clients
+	tdsets    *fresh.Cache[*schedulev1.TDSet]
+	index     cache.TypedIndexer[*schedulev1.TDSet]
+	children  owned.Kinds
+	Calendars *Calendars
 }
 
 // New returns a Reconciler. Call it before the informers start.
@@ -37,7 +39,8 @@ func New(clients connect.Clients, shared *informers.Set, children owned.Kinds) (
 	tdsets, err := fresh.New(informer, func(name cache.ObjectName) (*schedulev1.TDSet, error) {
 		return lister.TDSets(name.Namespace).Get(name.Name)
 	})
-	r := &Reconciler{clients: clients, tdsets: tdsets, index: informer.GetTypedIndexer(), children: children}
+	r := &Reconciler{clients: clients, tdsets: tdsets, index: informer.GetTypedIndexer(), children: children,
+		Calendars: &Calendars{lister: shared.Calendars.Lister(), parsed: map[string]parsedCalendar{}}}
 	return r, errors.Join(err, informer.AddTypedIndexers(indexers))
 }
 
@@ -68,14 +71,17 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 	}}
 
 	plan := p.plan()
+	if plan.Suspended {
+		p.report.Suspend()
+	}
 	p.keepChildren(ctx, plan)
-	err := p.saveStatus(ctx, plan)
+	err := p.saveStatus(ctx)
 	return p.report.Wake(now, plan.wakeAt), errors.Join(p.report.Err(), err)
 }
 
 // saveStatus writes status if it changed, and then tells of what is new in it.
 // Tying Warnings to that write keeps them from repeating, after a restart too.
-func (p *pass) saveStatus(ctx context.Context, plan plan) error {
+func (p *pass) saveStatus(ctx context.Context) error {
 	if p.report.Outdated() {
 		return nil
 	}
@@ -92,10 +98,9 @@ func (p *pass) saveStatus(ctx context.Context, plan plan) error {
 	}
 
 	p.owner.Events.NewStall(ctx, old.Conditions, p.status.Conditions)
-	if old.ObservedGeneration != p.tds.Generation {
-		for _, i := range plan.shutWindows {
-			p.owner.Events.Warning(ctx, "WindowNeverOpens",
-				"spec.schedulingConfig[%d] starts when it ends, so it stays shut. For the whole day write 0 to 24.", i)
+	for _, warning := range p.status.Warnings {
+		if !slices.Contains(old.Warnings, warning) {
+			p.owner.Events.Warning(ctx, "CheckSchedule", "%s", warning)
 		}
 	}
 	return nil

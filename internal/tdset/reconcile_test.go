@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"schedule.rs/tdset-controller/internal/connect"
+	"schedule.rs/tdset-controller/internal/container"
 	"schedule.rs/tdset-controller/internal/informers"
 	"schedule.rs/tdset-controller/internal/owned"
 	"schedule.rs/tdset-controller/internal/status"
@@ -41,17 +42,17 @@ func shop(t *testing.T, extra string) *schedulev1.TDSet {
 func running(t *testing.T, replicas int32, edits ...func(*appsv1.Deployment)) *appsv1.Deployment {
 	tds := shop(t, "{}")
 	d := &appsv1.Deployment{
-		ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "shop", UID: "child", Labels: podLabels("shop"),
+		ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "shop", UID: "child", Labels: container.PodLabels("shop"),
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(tds, Kind)}},
 		Spec:   appsv1.DeploymentSpec{Replicas: &replicas},
 		Status: appsv1.DeploymentStatus{Replicas: replicas, UpdatedReplicas: replicas, ReadyReplicas: replicas},
 	}
 	d.Labels["app.kubernetes.io/managed-by"] = "tdset-controller"
-	container, err := ParseContainer(tds)
-	if err != nil {
-		t.Fatal(err)
+	pods, errs := container.Parse(tds)
+	if errs != nil {
+		t.Fatal(errs)
 	}
-	container.shape(d)
+	pods.Shape(d)
 	for _, edit := range edits {
 		edit(d)
 	}
@@ -96,6 +97,22 @@ func TestReconcile(t *testing.T) {
 		"an invalid container does not hold up the count": {
 			spec: `{container: {port: 70000}}`, exists: []runtime.Object{running(t, 1)}, now: at(10), wakeAt: at(17),
 			writes: []string{`patch deployments {"metadata":{"uid":"child"},"spec":{"replicas":5}}`, "event Scaled", "status desired=5 InvalidSpec", "event InvalidSpec"},
+		},
+		"nothing is scaled while suspended": {
+			spec: `{suspend: true}`, exists: []runtime.Object{running(t, 3)}, now: at(10), wakeAt: at(17),
+			writes: []string{"status desired=5 Suspended"},
+		},
+		"an override beats both suspension and an invalid schedule": {
+			spec: `{suspend: true, timeZone: Mars/Olympus, override: {replica: 5, until: "2027-03-01T04:00:00Z"}}`, exists: []runtime.Object{running(t, 3)}, now: at(3), wakeAt: at(4),
+			writes: []string{`patch deployments {"metadata":{"uid":"child"},"spec":{"replicas":5}}`, "event Scaled", "status desired=5 InvalidSchedule", "event InvalidSchedule"},
+		},
+		"the rest runs while a Calendar is missing": {
+			spec: `{exceptions: [{calendar: gone, replica: 0}]}`, exists: []runtime.Object{running(t, 1)}, now: at(10), wakeAt: at(17),
+			writes: []string{`patch deployments {"metadata":{"uid":"child"},"spec":{"replicas":5}}`, "event Scaled", "status desired=5 CalendarNotFound", "event CalendarNotFound"},
+		},
+		"a start in mid-ramp finds its step": {
+			spec: `{leadTime: 1h, ramp: {step: 2, every: 1h}}`, exists: []runtime.Object{running(t, 3)}, now: at(7), wakeAt: at(8),
+			writes: []string{"status desired=3 Reconciled"},
 		},
 		"a stranger of the same name is left alone": {
 			exists: []runtime.Object{running(t, 3, ownerless, foreign)}, now: at(10), wakeAt: at(10).Add(status.RetryEvery),

@@ -1,12 +1,14 @@
 package schedule_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	"schedule.rs/tdset-controller/pkg/schedule"
@@ -24,7 +26,7 @@ type bruteForce struct {
 // margin keeps what began before the first minute away from those compared.
 const margin = 3 * 24 * time.Hour
 
-func evaluate(spec *schedulev1.TDSetSpec, from time.Time, length time.Duration) *bruteForce {
+func evaluate(spec *schedulev1.TDSetSpec, calendars map[string][]schedulev1.Dates, from time.Time, length time.Duration) *bruteForce {
 	zone, err := time.LoadLocation(spec.TimeZone)
 	if err != nil {
 		panic(err)
@@ -51,7 +53,74 @@ func evaluate(spec *schedulev1.TDSetSpec, from time.Time, length time.Duration) 
 			}
 		}
 	}
+	for _, e := range slices.Backward(spec.Exceptions) {
+		for _, dates := range append([]schedulev1.Dates{e.Dates}, calendars[e.Calendar]...) {
+			b.paintDates(string(dates.From), string(cmp.Or(dates.To, dates.From)), e)
+		}
+	}
+	base := slices.Clone(b.decisions)
+	b.leadAndRamp(spec)
+	if o := spec.Override; o != nil {
+		until, _ := time.Parse(time.RFC3339, o.Until)
+		b.paint(0, int(until.Sub(b.start)/time.Minute), "override", o.Count)
+	}
+	for minute := range b.decisions {
+		d := &b.decisions[minute]
+		if ceiling := cmp.Or(d.MaxReplicas, base[minute].MaxReplicas); ceiling > 0 && !d.Released {
+			d.MaxReplicas = max(ceiling, d.Replicas)
+		}
+		d.Suspended = spec.Suspend && d.Rule != "override"
+	}
 	return b
+}
+
+func (b *bruteForce) paintDates(from, to string, e schedulev1.Exception) {
+	if len(from) > len(time.DateOnly) {
+		b.paint(b.minuteOf(from), b.minuteOf(to), e.Name, e.Count)
+		return
+	}
+	for _, midnight := range b.days() {
+		date := midnight.Format(time.DateOnly)[len(time.DateOnly)-len(from):]
+		if from != "" && (from <= date && date <= to || from > to && (from <= date || date <= to)) {
+			b.paint(b.firstShowing(midnight), b.firstShowing(midnight.AddDate(0, 0, 1)), e.Name, e.Count)
+		}
+	}
+}
+
+func (b *bruteForce) minuteOf(text string) int {
+	if t, err := time.Parse(time.RFC3339, text); err == nil {
+		return int(t.Sub(b.start) / time.Minute)
+	}
+	local, _ := time.Parse("2006-01-02T15:04", strings.Replace(text, " ", "T", 1)[:16])
+	return b.firstShowing(local)
+}
+
+// shaped stands for the rule's name while lead or ramp decides.
+const shaped = "lead or ramp"
+
+func (b *bruteForce) leadAndRamp(spec *schedulev1.TDSetSpec) {
+	// lift raises each minute to what any from `back` before to `ahead` after it gives.
+	lift := func(back, ahead int, loss func(distance int) int32) {
+		before := slices.Clone(b.decisions)
+		for t := int(margin / 2 / time.Minute); t < len(before)-int(margin/2/time.Minute); t++ {
+			for s := t - back; s <= t+ahead; s++ {
+				if n := before[s].Replicas - loss(max(s-t, t-s)); n > b.decisions[t].Replicas {
+					b.decisions[t].Replicas, b.decisions[t].Rule = n, shaped
+				}
+			}
+		}
+	}
+	minutes := func(text string) int {
+		d, _ := time.ParseDuration(text)
+		return int(d / time.Minute)
+	}
+	if spec.LeadTime != "" {
+		lift(0, minutes(spec.LeadTime), func(int) int32 { return 0 })
+	}
+	if spec.Ramp != nil {
+		every := minutes(spec.Ramp.Every)
+		lift(highestCount*every, highestCount*every, func(distance int) int32 { return spec.Ramp.Step * int32((distance+every-1)/every) })
+	}
 }
 
 func (b *bruteForce) at(t time.Time) schedule.Decision {
@@ -76,8 +145,10 @@ func (b *bruteForce) firstShowing(local time.Time) int {
 }
 
 func (b *bruteForce) paint(from, to int, rule string, count schedulev1.Count) {
-	for minute := from; minute < min(to, len(b.decisions)); minute++ {
-		b.decisions[minute] = schedule.Decision{Replicas: int32(*count.Replica), Rule: rule}
+	for minute := max(0, from); minute < min(to, len(b.decisions)); minute++ {
+		b.decisions[minute] = schedule.Decision{
+			Replicas: int32(ptr.Deref(count.Replica, 0)), MaxReplicas: int32(ptr.Deref(count.MaxReplica, 0)), Released: count.Release, Rule: rule,
+		}
 	}
 }
 

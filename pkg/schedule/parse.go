@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"schedule.rs/tdset-controller/internal/suggest"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
@@ -30,11 +31,44 @@ func (p *parser) replicas(path *field.Path, n int64) int32 {
 }
 
 func (p *parser) count(path *field.Path, count schedulev1.Count, rule string) Decision {
-	if count.Replica == nil {
+	d := Decision{Released: count.Release, Rule: rule}
+	switch {
+	case count.Release && (count.Replica != nil || count.MaxReplica != nil):
+		p.invalid(path.Child("release"), true, "write either replica or release")
+	case count.Release:
+	case count.Replica == nil:
 		p.errs = append(p.errs, field.Required(path.Child("replica"), "say how many pods run, as in replica: 3"))
-		return Decision{}
+	default:
+		d.Replicas = p.replicas(path.Child("replica"), *count.Replica)
+		if count.MaxReplica != nil {
+			if d.MaxReplicas = p.replicas(path.Child("maxReplica"), *count.MaxReplica); *count.MaxReplica < *count.Replica {
+				p.invalid(path.Child("maxReplica"), *count.MaxReplica, "write a count no lower than replica")
+			}
+		}
 	}
-	return Decision{Replicas: p.replicas(path.Child("replica"), *count.Replica), Rule: rule}
+	return d
+}
+
+func (p *parser) override(path *field.Path, spec *schedulev1.Override) (decision Decision, until int64) {
+	if spec == nil {
+		return Decision{}, -forever
+	}
+	t, err := time.Parse(time.RFC3339, spec.Until)
+	if err != nil {
+		p.invalid(path.Child("until"), spec.Until, "write an instant with its zone, such as 2027-11-26T18:00:00Z")
+	}
+	return p.count(path, spec.Count, "override"), ceilSeconds(t)
+}
+
+func ceilSeconds(t time.Time) int64 { return t.Add(time.Second - 1).Unix() }
+
+func (p *parser) duration(path *field.Path, text string, least time.Duration) int64 {
+	d, err := time.ParseDuration(text)
+	if err != nil || d < least || d > 24*time.Hour || d%time.Second != 0 {
+		p.invalid(path, text, fmt.Sprintf("write whole seconds, minutes or hours from %v to 24h, such as 5m", least))
+		return int64(least / time.Second)
+	}
+	return int64(d / time.Second)
 }
 
 func (p *parser) window(path *field.Path, spec schedulev1.Window) window {
@@ -82,7 +116,7 @@ func (p *parser) weekdays(path *field.Path, text string) []time.Weekday {
 	first, firstKnown := weekdayNamed(from)
 	last, lastKnown := weekdayNamed(to)
 	if !firstKnown || !lastKnown {
-		p.invalid(path, text, "write a day such as Mon or Monday, or a range such as Mon-Fri")
+		p.invalid(path, text, "write a day such as Mon or Monday, or a range such as Mon-Fri"+suggest.Days(text))
 		return nil
 	}
 	days := []time.Weekday{first}

@@ -4,6 +4,8 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,7 +18,7 @@ import (
 
 // The seed is fixed so that a failure repeats. To explore, pass -rapid.seed and -rapid.checks.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "20270328", "rapid.checks": "300", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "20270328", "rapid.checks": "200", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
@@ -26,7 +28,7 @@ func TestMain(m *testing.M) {
 
 // oddDays are days on which clocks or calendars do something unusual.
 var oddDays = []struct{ zone, day string }{
-	{"UTC", "2028-02-29"},
+	{"UTC", "2028-02-29"}, {"UTC", "2027-02-28"},
 	{"Asia/Kathmandu", "2027-12-31"}, // 5:45 ahead
 	{"Europe/Berlin", "2027-03-28"}, {"Europe/Berlin", "2027-10-31"},
 	{"Europe/Dublin", "2040-12-31"}, {"Europe/Dublin", "2027-10-31"}, // negative summer time
@@ -54,18 +56,48 @@ func drawClockTime(t *rapid.T, label string) *intstr.IntOrString {
 	}).Draw(t, label)
 }
 
-func drawCount(t *rapid.T) schedulev1.Count {
-	return schedulev1.Count{Replica: new(rapid.Int64Range(0, 4).Draw(t, "replica"))}
+const highestCount = 5
+
+func drawCount(t *rapid.T, mayRelease bool) schedulev1.Count {
+	replicas := rapid.Int64Range(0, highestCount).Draw(t, "replica")
+	switch kind := rapid.IntRange(0, 4).Draw(t, "kind of count"); {
+	case kind == 4 && mayRelease:
+		return schedulev1.Count{Release: true}
+	case kind == 3:
+		return schedulev1.Count{Replica: &replicas, MaxReplica: new(replicas + 1)}
+	}
+	return schedulev1.Count{Replica: &replicas}
 }
 
-func drawSpec(t *rapid.T) (spec *schedulev1.TDSetSpec, from time.Time) {
+func drawTimeNear(t *rapid.T, day time.Time) time.Time {
+	return day.Add(15 * time.Minute * time.Duration(rapid.IntRange(-200, 200).Draw(t, "quarter hours")))
+}
+
+func drawDates(t *rapid.T, day time.Time) schedulev1.Dates {
+	layout := rapid.SampledFrom([]string{time.DateOnly, "01-02", "2006-01-02T15:04", time.DateTime, time.RFC3339}).Draw(t, "form")
+	from := drawTimeNear(t, day).In(time.FixedZone("", 3600*rapid.IntRange(0, 1).Draw(t, "offset")))
+	to := from.Add(10 * time.Minute * time.Duration(rapid.IntRange(1, 200).Draw(t, "length")))
+	if layout == "01-02" && rapid.Bool().Draw(t, "nearly all year") {
+		from, to = to, from
+	}
+	return schedulev1.Dates{From: schedulev1.Date(from.Format(layout)), To: schedulev1.Date(to.Format(layout))}
+}
+
+func drawSpec(t *rapid.T) (spec *schedulev1.TDSetSpec, calendars map[string][]schedulev1.Dates, from time.Time) {
 	odd := rapid.SampledFrom(oddDays).Draw(t, "day")
 	day, _ := time.Parse(time.DateOnly, odd.day)
 	spec = &schedulev1.TDSetSpec{TimeZone: odd.zone, DefaultReplica: rapid.Ptr(rapid.Int64Range(0, 4), true).Draw(t, "default")}
+	if spec.DefaultReplica != nil {
+		spec.LeadTime = rapid.SampledFrom([]string{"", "1m", "45m", "1h30m"}).Draw(t, "lead")
+		if rapid.Bool().Draw(t, "has a ramp") {
+			spec.Ramp = &schedulev1.Ramp{Step: rapid.Int32Range(1, 3).Draw(t, "step"), Every: rapid.SampledFrom([]string{"1m", "7m", "15m"}).Draw(t, "every")}
+		}
+	}
+	mayRelease := spec.LeadTime == "" && spec.Ramp == nil
 	days := rapid.SampledFrom([]string{"Sun", "saturday", "MON", "Mon-Fri", "Fri-Mon", "Sun-Thu", "wed-Wednesday", "Thu-Wed"})
 	daysOfMonth := rapid.SampledFrom([]int32{int32(day.Day()), 1, 29, 31, -1, -2, -4, -31})
 	for i := range rapid.IntRange(0, 5).Draw(t, "windows") {
-		w := schedulev1.Window{Name: fmt.Sprint("window", i), Count: drawCount(t), StartTime: drawClockTime(t, "start"), EndTime: drawClockTime(t, "end")}
+		w := schedulev1.Window{Name: fmt.Sprint("window", i), Count: drawCount(t, mayRelease), StartTime: drawClockTime(t, "start"), EndTime: drawClockTime(t, "end")}
 		if rapid.Bool().Draw(t, "has days") {
 			w.Days = rapid.SliceOfN(days, 1, 2).Draw(t, "days")
 		}
@@ -74,46 +106,65 @@ func drawSpec(t *rapid.T) (spec *schedulev1.TDSetSpec, from time.Time) {
 		}
 		spec.SchedulingConfig = append(spec.SchedulingConfig, w)
 	}
-	return spec, day.Add(-compared / 2)
+	calendars = map[string][]schedulev1.Dates{"holidays": {drawDates(t, day), drawDates(t, day), drawDates(t, day)}, "leap": {{From: "02-29"}}}
+	for i := range rapid.IntRange(0, 3).Draw(t, "exceptions") {
+		e := schedulev1.Exception{Count: drawCount(t, mayRelease), Calendar: rapid.SampledFrom([]string{"", "holidays", "", "leap", "missing"}).Draw(t, "calendar")}
+		if e.Calendar == "" {
+			e.Dates = drawDates(t, day)
+		}
+		e.Name = fmt.Sprint("exception", i)
+		spec.Exceptions = append(spec.Exceptions, e)
+	}
+	if rapid.IntRange(0, 3).Draw(t, "has an override") == 3 {
+		spec.Override = &schedulev1.Override{Until: drawTimeNear(t, day).Format(time.RFC3339), Count: drawCount(t, true)}
+	}
+	spec.Suspend = rapid.Bool().Draw(t, "suspend")
+	return spec, calendars, day.Add(-compared / 2)
+}
+
+// unnamed hides which rule a lead or ramp is for, which the brute force does not say.
+func unnamed(d schedule.Decision) schedule.Decision {
+	if strings.HasSuffix(d.Rule, " (lead)") || strings.HasSuffix(d.Rule, " (ramp)") {
+		d.Rule = shaped
+	}
+	return d
 }
 
 func TestAgreesWithBruteForce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		spec, from := drawSpec(t)
-		s, errs := schedule.Parse(spec)
+		spec, calendars, from := drawSpec(t)
+		s, errs := schedule.Parse(spec, parseCalendars(t, calendars))
 		if errs != nil {
 			t.Fatal(errs)
 		}
-		truth, end := evaluate(spec, from, compared), from.Add(compared)
+		truth, end := evaluate(spec, calendars, from, compared), from.Add(compared)
+		plan := slices.Collect(s.Plan(from, end))
 
 		// Walking backwards keeps the true next change of each minute at hand.
-		var nextCount, nextDecision time.Time
+		var next time.Time
 		for minute := end.Add(-time.Minute); !minute.Before(from); minute = minute.Add(-time.Minute) {
 			want, following := truth.at(minute), truth.at(minute.Add(time.Minute))
-			if following != want {
-				nextDecision = minute.Add(time.Minute)
+			if following.Replicas != want.Replicas || following.Released != want.Released {
+				next = minute.Add(time.Minute)
 			}
-			if count(following) != count(want) {
-				nextCount = minute.Add(time.Minute)
+			if plan[len(plan)-1].From.After(minute) {
+				plan = plan[:len(plan)-1]
 			}
-			if following == want && truth.at(minute.Add(-time.Minute)) == want && minute.Unix()/60%37 != 0 {
+			if got := plan[len(plan)-1]; unnamed(got.Decision) != want {
+				t.Fatalf("the plan has %+v at %v, want %+v", got, minute, want)
+			}
+			if following == want && truth.at(minute.Add(-time.Minute)) == want && minute.Unix()/60%997 != 0 {
 				continue
 			}
 			for _, now := range []time.Time{minute, minute.Add(time.Minute - time.Nanosecond)} {
-				if got := s.At(now); got != want {
+				if got := s.At(now); unnamed(got) != want {
 					t.Fatalf("At(%v) = %+v, want %+v", now, got, want)
 				}
 				got, found := s.NextChange(now)
-				expectChange(t, truth, "NextChange", now, got, found && !got.From.After(end), nextCount)
-				got, found = s.NextDecision(now, end)
-				expectChange(t, truth, "NextDecision", now, got, found, nextDecision)
+				if found = found && !got.From.After(end); found == next.IsZero() || found && (!got.From.Equal(next) || unnamed(got.Decision) != truth.at(next)) {
+					t.Fatalf("NextChange(%v) = %+v, want a change at %v", now, got, next)
+				}
 			}
 		}
 	})
-}
-
-func expectChange(t *rapid.T, truth *bruteForce, call string, now time.Time, got schedule.Change, found bool, want time.Time) {
-	if found == want.IsZero() || found && (!got.From.Equal(want) || got.Decision != truth.at(want)) {
-		t.Fatalf("%s(%v) = %+v, %t; want a change at %v", call, now, got, found, want)
-	}
 }

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/yaml"
 
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
@@ -35,11 +37,23 @@ func specOf(tb testing.TB, text string) *schedulev1.TDSetSpec {
 
 func parse(tb testing.TB, text string) *schedule.Schedule {
 	tb.Helper()
-	s, errs := schedule.Parse(specOf(tb, text))
+	s, errs := schedule.Parse(specOf(tb, text), nil)
 	if errs != nil {
 		tb.Fatal(errs)
 	}
 	return s
+}
+
+func parseCalendars(t interface{ Fatal(...any) }, given map[string][]schedulev1.Dates) map[string]*schedule.Calendar {
+	calendars := map[string]*schedule.Calendar{}
+	for name, dates := range given {
+		calendar, errs := schedule.ParseCalendar(&schedulev1.CalendarSpec{Dates: dates})
+		if errs != nil {
+			t.Fatal(errs)
+		}
+		calendars[name] = calendar
+	}
+	return calendars
 }
 
 func count(d schedule.Decision) string {
@@ -56,18 +70,19 @@ func TestCases(t *testing.T) {
 		t.Fatal(err)
 	}
 	var cases []struct {
-		Name    string
-		Spec    schedulev1.TDSetSpec
-		From    time.Time
-		Hours   time.Duration
-		Changes [][2]json.RawMessage
+		Name      string
+		Spec      schedulev1.TDSetSpec
+		Calendars map[string][]schedulev1.Dates
+		From      time.Time
+		Hours     time.Duration
+		Changes   [][2]json.RawMessage
 	}
 	if err := json.Unmarshal(data, &cases); err != nil || len(cases) == 0 {
 		t.Fatalf("read %d cases: %v", len(cases), err)
 	}
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
-			s, errs := schedule.Parse(&c.Spec)
+			s, errs := schedule.Parse(&c.Spec, parseCalendars(t, c.Calendars))
 			if errs != nil {
 				t.Fatal(errs)
 			}
@@ -88,15 +103,24 @@ func TestCases(t *testing.T) {
 
 func TestNextChange(t *testing.T) {
 	for name, c := range map[string]struct{ spec, after, want string }{
-		"no rules":                    {`{defaultReplica: 2}`, "2027-01-01T00:00:00Z", "never"},
-		"every rule gives one count":  {`{defaultReplica: 2, schedulingConfig: [{startTime: 9, replica: 2}]}`, "2027-01-01T00:00:00Z", "never"},
-		"a window that is shadowed":   {`{schedulingConfig: [{replica: 1}, {startTime: 9, replica: 2}]}`, "2027-01-01T00:00:00Z", "never"},
-		"a window that stays shut":    {`{defaultReplica: 1, schedulingConfig: [{startTime: 9, endTime: 9, replica: 2}]}`, "2027-01-01T00:00:00Z", "never"},
-		"a moment before a boundary":  {`{defaultReplica: 1, schedulingConfig: [{startTime: 9, replica: 2}]}`, "2027-01-01T08:59:59.999Z", "2027-01-01T09:00:00Z 2"},
-		"on a boundary":               {`{defaultReplica: 1, schedulingConfig: [{startTime: 9, replica: 2}]}`, "2027-01-01T09:00:00Z", "2027-01-02T00:00:00Z 1"},
-		"Friday the 13th, far away":   {`{defaultReplica: 1, schedulingConfig: [{days: [Fri], daysOfMonth: [13], replica: 2}]}`, "2027-08-14T00:00:00Z", "2028-10-13T00:00:00Z 2"},
-		"a window in a skipped hour":  {`{timeZone: Europe/Berlin, defaultReplica: 1, schedulingConfig: [{days: [Sun], startTime: 2, endTime: "2:30", replica: 2}]}`, "2027-03-27T00:00:00Z", "2027-04-04T00:00:00Z 2"},
-		"the last day of a leap year": {`{timeZone: Europe/Berlin, defaultReplica: 1, schedulingConfig: [{startTime: 9, replica: 2}]}`, "2040-12-31T01:00:00Z", "2040-12-31T08:00:00Z 2"},
+		"an exception years away":         {`{defaultReplica: 1, exceptions: [{from: 2031-05-01, replica: 2}]}`, "2027-01-01T00:00:00Z", "2031-05-01T00:00:00Z 2"},
+		"an exception that passed":        {`{defaultReplica: 1, exceptions: [{from: 2026-05-01, replica: 2}]}`, "2027-01-01T00:00:00Z", "never"},
+		"a leap day, skipping 2100":       {`{defaultReplica: 1, exceptions: [{from: 02-29, replica: 2}]}`, "2096-03-01T00:00:00Z", "2104-02-29T00:00:00Z 2"},
+		"windows behind a long exception": {`{schedulingConfig: [{startTime: 9, replica: 2}], defaultReplica: 1, exceptions: [{from: 2027-01-01, to: 2029-12-31, replica: 1}]}`, "2027-01-01T00:00:00Z", "2030-01-01T09:00:00Z 2"},
+		"windows behind a whole year":     {`{schedulingConfig: [{startTime: 9, replica: 2}], exceptions: [{from: 07-01, to: 06-30, replica: 1}]}`, "2027-01-01T00:00:00Z", "never"},
+		"a missing Calendar":              {`{defaultReplica: 1, exceptions: [{calendar: gone, replica: 2}]}`, "2027-01-01T00:00:00Z", "never"},
+		"a lead that bridges every night": {`{leadTime: 24h, defaultReplica: 1, schedulingConfig: [{startTime: 9, replica: 2}]}`, "2027-01-01T00:00:00Z", "never"},
+		"a ramp a year away":              {`{ramp: {step: 1, every: 1h}, defaultReplica: 1, exceptions: [{from: 12-31, replica: 4}]}`, "2027-01-02T00:00:00Z", "2027-12-30T22:00:00Z 2"},
+		"an override that ends unnoticed": {`{override: {replica: 1, until: "2027-01-01T08:00:00Z"}, defaultReplica: 1, schedulingConfig: [{startTime: 9, replica: 2}]}`, "2027-01-01T00:00:00Z", "2027-01-01T09:00:00Z 2"},
+		"no rules":                        {`{defaultReplica: 2}`, "2027-01-01T00:00:00Z", "never"},
+		"every rule gives one count":      {`{defaultReplica: 2, schedulingConfig: [{startTime: 9, replica: 2}]}`, "2027-01-01T00:00:00Z", "never"},
+		"a window that is shadowed":       {`{schedulingConfig: [{replica: 1}, {startTime: 9, replica: 2}]}`, "2027-01-01T00:00:00Z", "never"},
+		"a window that stays shut":        {`{defaultReplica: 1, schedulingConfig: [{startTime: 9, endTime: 9, replica: 2}]}`, "2027-01-01T00:00:00Z", "never"},
+		"a moment before a boundary":      {`{defaultReplica: 1, schedulingConfig: [{startTime: 9, replica: 2}]}`, "2027-01-01T08:59:59.999Z", "2027-01-01T09:00:00Z 2"},
+		"on a boundary":                   {`{defaultReplica: 1, schedulingConfig: [{startTime: 9, replica: 2}]}`, "2027-01-01T09:00:00Z", "2027-01-02T00:00:00Z 1"},
+		"Friday the 13th, far away":       {`{defaultReplica: 1, schedulingConfig: [{days: [Fri], daysOfMonth: [13], replica: 2}]}`, "2027-08-14T00:00:00Z", "2028-10-13T00:00:00Z 2"},
+		"a window in a skipped hour":      {`{timeZone: Europe/Berlin, defaultReplica: 1, schedulingConfig: [{days: [Sun], startTime: 2, endTime: "2:30", replica: 2}]}`, "2027-03-27T00:00:00Z", "2027-04-04T00:00:00Z 2"},
+		"the last day of a leap year":     {`{timeZone: Europe/Berlin, defaultReplica: 1, schedulingConfig: [{startTime: 9, replica: 2}]}`, "2040-12-31T01:00:00Z", "2040-12-31T08:00:00Z 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := "never"
@@ -128,7 +152,18 @@ func TestAnUnnamedWindowIsDescribed(t *testing.T) {
 
 func TestParseNamesTheFieldAndTheCure(t *testing.T) {
 	for spec, want := range map[string]string{
-		`{timeZone: Mars/Olympus}`:                             `spec.timeZone: Invalid value: "Mars/Olympus": unknown time zone`,
+		`{timeZone: Mars/Olympus}`:                                       `spec.timeZone: Invalid value: "Mars/Olympus": unknown time zone`,
+		`{timeZone: Europe/Berln}`:                                       `did you mean "Europe/Berlin"?`,
+		`{exceptions: [{replica: 1, from: 2027-02-29}]}`:                 `spec.exceptions[0].from: Invalid value: "2027-02-29": write a date that exists`,
+		`{exceptions: [{replica: 1, from: "2027-02-01T09:00"}]}`:         `spec.exceptions[0].to`,
+		`{exceptions: [{replica: 1, from: 2027-02-02, to: 2027-02-01}]}`: `after from`,
+		`{exceptions: [{replica: 1, from: 2027-02-01, to: 02-02}]}`:      `same form`,
+		`{override: {replica: 1, until: tomorrow}}`:                      `spec.override.until`,
+		`{schedulingConfig: [{replica: 2, maxReplica: 1}]}`:              `spec.schedulingConfig[0].maxReplica`,
+		`{leadTime: 5m}`:                                  `need defaultReplica`,
+		`{leadTime: 25h, defaultReplica: 1}`:              `spec.leadTime`,
+		`{ramp: {step: 0, every: 1m}, defaultReplica: 1}`: `spec.ramp.step`,
+		`{ramp: {step: 1, every: 1h}, defaultReplica: 0, schedulingConfig: [{startTime: 9, replica: 26}]}`: `the limit is 24h`,
 		`{timeZone: Local}`:                                    `spec.timeZone: Invalid value: "Local"`,
 		`{timeZone: ../../etc/localtime}`:                      `spec.timeZone`,
 		`{defaultReplica: 4294967297}`:                         `spec.defaultReplica: Invalid value: 4294967297: write a count from 0 to 100000`,
@@ -139,9 +174,48 @@ func TestParseNamesTheFieldAndTheCure(t *testing.T) {
 		`{schedulingConfig: [{replica: 1, days: [Mon-]}]}`:     `spec.schedulingConfig[0].days[0]`,
 		`{schedulingConfig: [{replica: 1, daysOfMonth: [0]}]}`: `spec.schedulingConfig[0].daysOfMonth[0]`,
 	} {
-		s, errs := schedule.Parse(specOf(t, spec))
+		s, errs := schedule.Parse(specOf(t, spec), nil)
 		if s != nil || len(errs) != 1 || !strings.Contains(errs[0].Error(), want) {
 			t.Errorf("%s\n got %v\nwant one error with %q", spec, errs, want)
 		}
 	}
+}
+
+func TestAnOverrideAppliesWhileSuspended(t *testing.T) {
+	s := parse(t, `{suspend: true, override: {replica: 9, until: "2027-01-01T12:00:00Z"}, schedulingConfig: [{name: day, replica: 2, maxReplica: 5}]}`)
+	want := []schedule.Change{
+		{From: instant(t, "2027-01-01T00:00:00Z"), Decision: schedule.Decision{Replicas: 9, MaxReplicas: 9, Rule: "override"}},
+		{From: instant(t, "2027-01-01T12:00:00Z"), Decision: schedule.Decision{Replicas: 2, MaxReplicas: 5, Suspended: true, Rule: "day"}},
+	}
+	if diff := cmp.Diff(want, slices.Collect(s.Plan(want[0].From, want[0].From.AddDate(0, 1, 0)))); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestACalendarPasses(t *testing.T) {
+	calendars := parseCalendars(t, map[string][]schedulev1.Dates{"once": {{From: "2027-12-24"}}, "yearly": {{From: "12-24"}}})
+	end := instant(t, "2027-12-25T00:00:00Z")
+	if calendars["once"].Passed(end.Add(-time.Second), time.UTC) || !calendars["once"].Passed(end, time.UTC) || calendars["yearly"].Passed(end, time.UTC) {
+		t.Error("only a one-off date passes, and only once its day is over")
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("Europe/Berlin", "8:30", "Mon-Fri", "2027-11-26T06:00", "2027-11-29 12:00", "5m", int32(2))
+	f.Add("", "0", "sun", "12-24", "01-02", "24h", int32(100))
+	f.Add("Pacific/Apia", "23:59", "Sat-Fri", "0000-01-01T00:00:00+23:59", "9999-12-31T23:59:59.9Z", "10s", int32(1))
+	f.Fuzz(func(t *testing.T, zone, clock, days, from, to, duration string, step int32) {
+		s, errs := schedule.Parse(&schedulev1.TDSetSpec{
+			TimeZone: zone, DefaultReplica: new(int64(1)), LeadTime: duration, Ramp: &schedulev1.Ramp{Step: step, Every: duration},
+			SchedulingConfig: []schedulev1.Window{{StartTime: new(intstr.FromString(clock)), Days: []string{days}, Count: schedulev1.Count{Replica: new(int64(3))}}},
+			Exceptions:       []schedulev1.Exception{{Dates: schedulev1.Dates{From: schedulev1.Date(from), To: schedulev1.Date(to)}, Count: schedulev1.Count{Replica: new(int64(7))}}},
+		}, nil)
+		if errs != nil {
+			return
+		}
+		now := instant(t, "2027-03-27T00:00:00Z")
+		if next, ok := s.NextChange(now); ok && (!next.From.After(now) || next.Replicas == s.At(now).Replicas || s.At(next.From.Add(-time.Second)).Replicas != s.At(now).Replicas) {
+			t.Errorf("%+v is no change from %+v", next, s.At(now))
+		}
+	})
 }

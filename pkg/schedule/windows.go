@@ -77,39 +77,38 @@ func indexWindows(list []window, fallback Decision) windows {
 			}
 		}
 		if len(w.daysOfMonth) > 0 {
-			// The longest wait for February 29 on a given weekday.
-			ws.cycle = 41 * 366 * day
+			ws.cycle = horizon
 		}
 	}
 	return ws
 }
 
-func (ws *windows) at(reading int64) Decision {
+func (ws *windows) at(reading int64) *Decision {
 	midnight := midnightOf(reading)
-	return *ws.decide(dateAt(midnight), dateAt(midnight-day), ws.slotAt(reading-midnight))
+	return ws.decide(dateAt(midnight), dateAt(midnight-day), ws.slotAt(reading-midnight))
 }
 
-// find returns the first reading from `from` on whose decision is wanted. It
-// gives up at the end of the day of limit.
-func (ws *windows) find(from, limit int64, wanted func(*Decision) bool) (int64, bool) {
+// find returns the first reading from `from` on whose decision is wanted, and
+// that decision. It gives up at the end of the day of limit, and returns nil.
+func (ws *windows) find(from, limit int64, wanted func(*Decision) bool) (int64, *Decision) {
 	// Two days with the same date fields, after two such days, go the same way.
 	// Remembering that is what makes a search of decades quick.
-	searched := map[[2]date]bool{}
+	var searched [kindsOfDay]bool
 	midnight := midnightOf(from)
 	yesterday := dateAt(midnight - day)
 	for firstSlot := ws.slotAt(from - midnight); midnight <= limit; midnight += day {
 		today := dateAt(midnight)
-		if kind := [2]date{today, yesterday}; !searched[kind] {
+		if kind := today.kindAfter(yesterday); !searched[kind] {
 			for slot := firstSlot; slot < len(ws.slotStarts); slot++ {
-				if wanted(ws.decide(today, yesterday, slot)) {
-					return max(from, midnight+ws.slotStarts[slot]), true
+				if d := ws.decide(today, yesterday, slot); wanted(d) {
+					return max(from, midnight+ws.slotStarts[slot]), d
 				}
 			}
 			searched[kind] = firstSlot == 0
 		}
 		yesterday, firstSlot = today, 0
 	}
-	return 0, false
+	return 0, nil
 }
 
 func (ws *windows) decide(today, yesterday date, slot int) *Decision {
@@ -131,6 +130,21 @@ func (ws *windows) slotAt(secondOfDay int64) int {
 	return next - 1
 }
 
+// unused finds the windows that decide in no slot of any kind of day.
+func (ws *windows) unused() (indexes []int) {
+	used := map[*Decision]bool{}
+	ws.find(0, ws.cycle, func(d *Decision) bool {
+		used[d] = true
+		return false
+	})
+	for i := range ws.list {
+		if !used[&ws.list[i].decision] {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
 func (ws *windows) shut() (indexes []int) {
 	for i, w := range ws.list {
 		if w.start == w.end {
@@ -142,6 +156,15 @@ func (ws *windows) shut() (indexes []int) {
 
 // date is all that a window can ask about a day.
 type date struct{ weekday, nth, nthFromEnd uint8 }
+
+const kindsOfDay = 7 * 32 * 4 * 4
+
+// kindAfter numbers a day by its weekday, its place in the month, the length of
+// that month, and the length of yesterday's.
+func (d date) kindAfter(yesterday date) int {
+	extraDays := func(d date) int { return int(d.nth+d.nthFromEnd) - 29 }
+	return ((int(d.weekday)*32+int(d.nth))*4+extraDays(d))*4 + extraDays(yesterday)
+}
 
 func dateAt(midnight int64) date {
 	t := time.Unix(midnight, 0).UTC()

@@ -8,6 +8,8 @@ import (
 	_ "time/tzdata" // An image without zone files must still know every zone.
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"schedule.rs/tdset-controller/internal/suggest"
 )
 
 // Inside this package an instant is Unix seconds, and a "reading" is what a
@@ -22,11 +24,15 @@ const (
 
 // zone translates between instants and readings under one rule: a local time
 // stands for the first instant at which the clock shows that time or later.
-type zone struct{ *time.Location }
+// It remembers its last answer, so each search works on a copy.
+type zone struct {
+	*time.Location
+	offset, start, end int64
+}
 
 // reading returns the latest time that the clock has shown up to t. It stands
 // still while an hour repeats, so no window opens twice.
-func (z zone) reading(t int64) int64 {
+func (z *zone) reading(t int64) int64 {
 	offset, start, _ := z.period(t)
 	latest := t + offset
 	for start > t-2*day {
@@ -38,7 +44,7 @@ func (z zone) reading(t int64) int64 {
 }
 
 // instant returns when the clock first shows the reading, or jumps over it.
-func (z zone) instant(reading int64) int64 {
+func (z *zone) instant(reading int64) int64 {
 	for t := reading - day; ; {
 		offset, _, end := z.period(t)
 		if found := max(t, reading-offset); found < end {
@@ -49,7 +55,10 @@ func (z zone) instant(reading int64) int64 {
 }
 
 // period returns the offset from UTC at t, and a stretch around t that has it.
-func (z zone) period(t int64) (offset, start, end int64) {
+func (z *zone) period(t int64) (offset, start, end int64) {
+	if z.start <= t && t < z.end {
+		return z.offset, z.start, z.end
+	}
 	local := time.Unix(t, 0).In(z.Location)
 	_, seconds := local.Zone()
 	from, to := local.ZoneBounds()
@@ -64,7 +73,8 @@ func (z zone) period(t int64) (offset, start, end int64) {
 	if end <= t {
 		end = t - t%hour + hour
 	}
-	return int64(seconds), start, end
+	z.offset, z.start, z.end = int64(seconds), start, end
+	return z.offset, start, end
 }
 
 var (
@@ -77,17 +87,17 @@ var (
 
 func (p *parser) zone(path *field.Path, name string) zone {
 	if name == "" {
-		return zone{time.UTC}
+		return zone{Location: time.UTC}
 	}
 	if loaded, ok := loadedZones.Load(name); ok {
 		return loaded.(zone)
 	}
 	if zoneName.MatchString(name) && !machineZones[name] {
 		if location, err := time.LoadLocation(name); err == nil {
-			loadedZones.Store(name, zone{location})
-			return zone{location}
+			loadedZones.Store(name, zone{Location: location})
+			return zone{Location: location}
 		}
 	}
-	p.invalid(path, name, "unknown time zone: write an IANA name such as Europe/Berlin")
-	return zone{time.UTC}
+	p.invalid(path, name, "unknown time zone: write an IANA name such as Europe/Berlin"+suggest.Zone(name))
+	return zone{Location: time.UTC}
 }

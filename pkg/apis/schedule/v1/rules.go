@@ -8,7 +8,6 @@ import "k8s.io/apimachinery/pkg/util/intstr"
 
 // Window is a recurring stretch of local time with a count. It belongs to the day on which it starts.
 // +kubebuilder:validation:XValidation:rule="!has(self.endTime) || (has(self.startTime) ? ![string(self.startTime), '0' + string(self.startTime), string(self.startTime) + ':00', '0' + string(self.startTime) + ':00'].exists(t, t in [string(self.endTime), '0' + string(self.endTime), string(self.endTime) + ':00', '0' + string(self.endTime) + ':00']) : !string(self.endTime).matches('^00?(:00)?$'))",message="startTime equals endTime, which is ambiguous: for the whole day write 0 to 24, or leave both out"
-// +kubebuilder:validation:XValidation:rule="has(self.replica)",message="say how many pods run in this window, as in replica: 3"
 type Window struct {
 	// A name for the window, shown in status.activeRule and in Events.
 	// +optional
@@ -51,10 +50,85 @@ type Window struct {
 }
 
 // Count is what a rule asks for while it applies.
+// +kubebuilder:validation:XValidation:rule="has(self.replica) != (has(self.release) && self.release)",message="say either how many pods run, as in replica: 3, or release: true"
+// +kubebuilder:validation:XValidation:rule="!has(self.maxReplica) || has(self.replica) && self.maxReplica >= self.replica",message="write maxReplica beside replica, and no lower than it"
 type Count struct {
-	// How many pods run while this rule decides.
+	// How many pods run while this rule decides. With an HPA, its minReplicas.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100000
 	Replica *int64 `json:"replica,omitempty"`
+
+	// The maxReplicas of the workload's HPA while this rule decides. Its own when absent.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100000
+	MaxReplica *int64 `json:"maxReplica,omitempty"`
+
+	// Give the workload its own size back and leave it alone, in place of replica. Not with container.
+	// +optional
+	Release bool `json:"release,omitempty"`
+}
+
+// Exception is a count for certain dates or times. It beats every window.
+// +kubebuilder:validation:XValidation:rule="has(self.from) != has(self.calendar)",message="write either from, as in from: 2027-12-24, or calendar"
+type Exception struct {
+	Dates `json:",inline"`
+
+	// The name of a Calendar whose dates this exception covers, in place of from and to.
+	// +optional
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Calendar string `json:"calendar,omitempty"`
+
+	Count `json:",inline"`
+}
+
+// Dates is a stretch of days or of time.
+// +kubebuilder:validation:XValidation:rule="!has(self.from) || size(self.from) <= 10 || has(self.to)",message="a from with a time of day needs a to"
+// +kubebuilder:validation:XValidation:rule="!has(self.to) || has(self.from) && (size(self.from) > 10 ? size(self.to) > 10 : size(self.to) == size(self.from))",message="write from and to in the same form"
+// +kubebuilder:validation:XValidation:rule="!has(self.to) || !has(self.from) || size(self.from) != 10 || size(self.to) != 10 || self.from <= self.to",message="to is before from: write the earlier date first"
+type Dates struct {
+	// A name for people to read. An exception's is shown in status.activeRule and in Events.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name,omitempty"`
+
+	// The start: a day such as 2027-12-24, a day of every year such as 12-24, a local time such as
+	// 2027-11-26T06:00, or an instant such as 2027-11-26T06:00:00Z.
+	// +optional
+	From Date `json:"from,omitempty"`
+
+	// The end, in the same form as from. A day is included, and is from's day when absent.
+	// A time is excluded, and is required.
+	// +optional
+	To Date `json:"to,omitempty"`
+}
+
+// Date is a day, a day of every year, a local time or an instant.
+// +kubebuilder:validation:MaxLength=40
+// +kubebuilder:validation:XValidation:rule="self.matches(r'^(\\d{4}-)?(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])$|^\\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])[T ]([01]\\d|2[0-3]):[0-5]\\d(:[0-5]\\d([.]\\d+)?)?(Z|[+-]\\d\\d:\\d\\d)?$') && !self.matches(r'(^|-)(02-3|(04|06|09|11)-31)')",message="write a date that exists, as 2027-12-24, 12-24 (every year), 2027-11-26T06:00 or 2027-11-26T06:00:00Z"
+type Date string
+
+// Override is a count that beats the schedule, and lifts itself.
+type Override struct {
+	// When the override ends: an instant such as 2027-11-26T18:00:00Z.
+	// +kubebuilder:validation:MaxLength=40
+	// +kubebuilder:validation:XValidation:rule="self.matches(r'^\\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])T([01]\\d|2[0-3]):[0-5]\\d:[0-5]\\d([.]\\d+)?(Z|[+-]\\d\\d:\\d\\d)$') && !self.matches(r'-(02-3|(04|06|09|11)-31)')",message="write an instant with its zone, such as 2027-11-26T18:00:00Z"
+	Until string `json:"until"`
+
+	Count `json:",inline"`
+}
+
+// Ramp spreads a change of count over time.
+type Ramp struct {
+	// How many pods are added or removed at a time.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100000
+	Step int32 `json:"step"`
+
+	// The time between steps, such as 1m. At least 10s.
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="self.matches(r'^(\\d{1,5}([.]\\d+)?[hms]){1,3}$') && duration(self) >= duration('10s') && duration(self) <= duration('24h')",message="write a duration from 10s to 24h, such as 1m"
+	Every string `json:"every"`
 }

@@ -43,7 +43,13 @@ type TDSetList struct {
 }
 
 // TDSetSpec says what to scale, and when.
-// +kubebuilder:validation:XValidation:rule="has(self.container)",message="say what to run, as in container: {image: nginx, port: 80}",fieldPath=".container",reason=FieldValueRequired
+// +kubebuilder:validation:XValidation:rule="[has(self.container), has(self.scaleTargetRef), has(self.selector)].exists_one(given, given)",message="say what to scale with exactly one of container, scaleTargetRef and selector"
+// +kubebuilder:validation:XValidation:rule="has(self.container) == has(oldSelf.container) && has(self.selector) == has(oldSelf.selector)",message="a TDSet cannot change between container, scaleTargetRef and selector: make a new one"
+// +kubebuilder:validation:XValidation:rule="has(self.container) || !has(self.service) || self.service.port == 0",message="service goes with container only: remove it",fieldPath=".service"
+// +kubebuilder:validation:XValidation:rule="!(has(self.leadTime) || has(self.ramp)) || has(self.defaultReplica)",message="leadTime and ramp need defaultReplica, the count to rise from: write for example defaultReplica: 1",fieldPath=".defaultReplica",reason=FieldValueRequired
+// +kubebuilder:validation:XValidation:rule="!(has(self.container) || has(self.leadTime) || has(self.ramp)) || !has(self.schedulingConfig) || self.schedulingConfig.all(r, !has(r.release) || !r.release)",message="release does not go with container, leadTime or ramp: write replica instead",fieldPath=".schedulingConfig"
+// +kubebuilder:validation:XValidation:rule="!(has(self.container) || has(self.leadTime) || has(self.ramp)) || !has(self.exceptions) || self.exceptions.all(r, !has(r.release) || !r.release)",message="release does not go with container, leadTime or ramp: write replica instead",fieldPath=".exceptions"
+// +kubebuilder:validation:XValidation:rule="!has(self.container) || !has(self.override) || !has(self.override.release) || !self.override.release",message="release does not go with container, which has no size of its own: write replica instead",fieldPath=".override"
 // +kubebuilder:validation:XValidation:rule="!has(self.container) || has(self.defaultReplica)",message="container needs defaultReplica, the count when no window is open: write for example defaultReplica: 1",fieldPath=".defaultReplica",reason=FieldValueRequired
 type TDSetSpec struct {
 	// The container to run. The TDSet owns a Deployment of its own name that runs it.
@@ -53,6 +59,16 @@ type TDSetSpec struct {
 	// A Service of the TDSet's name in front of the container.
 	// +optional
 	Service *Service `json:"service,omitempty"`
+
+	// An existing workload in the same namespace, of any kind with a scale subresource, in place of container.
+	// +optional
+	ScaleTargetRef *ScaleTargetRef `json:"scaleTargetRef,omitempty"`
+
+	// The Deployments and StatefulSets of the namespace to scale, in place of container; {} is all of them.
+	// The count is then a cap: each runs the smaller of the count and its own size.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="!has(self.matchExpressions) || self.matchExpressions.all(e, has(e.values) && size(e.values) > 0 ? e.operator in ['In', 'NotIn'] : e.operator in ['Exists', 'DoesNotExist'])",message="write the operator In or NotIn with values, or Exists or DoesNotExist without"
+	Selector *metav1.LabelSelector `json:"selector,omitempty"`
 
 	// The IANA time zone in which the schedule is read, such as Europe/Berlin. UTC when absent.
 	// +optional
@@ -65,17 +81,59 @@ type TDSetSpec struct {
 	// +kubebuilder:validation:MaxItems=200
 	SchedulingConfig []Window `json:"schedulingConfig,omitempty"`
 
-	// The count when no other rule applies. 0 is allowed.
+	// The count when no other rule applies. 0 is allowed. When absent, the workload has its own size then.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100000
 	DefaultReplica *int64 `json:"defaultReplica,omitempty"`
+
+	// Counts for certain dates or times. The first one that covers the instant decides, before any window.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=200
+	Exceptions []Exception `json:"exceptions,omitempty"`
+
+	// A count that beats the whole schedule until a given instant. kubectl tdset override sets it.
+	// +optional
+	Override *Override `json:"override,omitempty"`
+
+	// Scale nothing, except for an override. Status stays current.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+
+	// How long before a rise the pods start, such as 5m. Up to 24h.
+	// +optional
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="self.matches(r'^(\\d{1,5}([.]\\d+)?[hms]){1,3}$') && duration(self) <= duration('24h')",message="write a duration of up to 24h, such as 5m"
+	LeadTime string `json:"leadTime,omitempty"`
+
+	// Change the count in steps. A rise is complete at its boundary, and a fall begins at it.
+	// +optional
+	Ramp *Ramp `json:"ramp,omitempty"`
 
 	// The most minutes that the TDSet goes unchecked; a day when absent. A change of count never waits for it.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1440
 	IntervalMint int32 `json:"intervalMint,omitempty"`
+}
+
+// ScaleTargetRef names an object in the TDSet's namespace.
+type ScaleTargetRef struct {
+	// The object's apiVersion, such as apps/v1.
+	// +kubebuilder:validation:MaxLength=317
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([a-z0-9.-]+/)?[a-z0-9-]+$')",message="write an apiVersion such as apps/v1"
+	APIVersion string `json:"apiVersion"`
+
+	// The object's kind, such as Deployment.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[A-Za-z][A-Za-z0-9-]*$')",message="write a kind such as Deployment"
+	Kind string `json:"kind"`
+
+	// The object's name.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[^/%[:space:]]+$')",message="write the name of an object in the TDSet's namespace"
+	Name string `json:"name"`
 }
 
 // TDSetStatus is what the controller last decided and saw.
@@ -115,6 +173,11 @@ type TDSetStatus struct {
 	// The name of the Service that the TDSet owns, if it has one.
 	// +optional
 	ServiceName string `json:"serviceName,omitempty"`
+
+	// What does not stop the TDSet but deserves a look, such as a Calendar whose dates have all passed.
+	// +optional
+	// +listType=atomic
+	Warnings []string `json:"warnings,omitempty"`
 
 	// Ready is always present, Reconciling only while pods catch up, and Stalled only while a person must act.
 	// +optional

@@ -42,6 +42,8 @@ func (f *sharedInformerFactory) ForResource(resource schema.GroupVersionResource
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Book().V1().Books().Informer()}, nil
 
 		// Group=schedule.rs, Version=v1
+	case schedulev1.SchemeGroupVersion.WithResource("calendars"):
+		return &genericInformer{resource: resource.GroupResource(), informer: f.Schedule().V1().Calendars().Informer()}, nil
 	case schedulev1.SchemeGroupVersion.WithResource("tdsets"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Schedule().V1().TDSets().Informer()}, nil
 

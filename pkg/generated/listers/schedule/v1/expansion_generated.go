@@ -2,6 +2,10 @@
 
 package v1
 
+// CalendarListerExpansion allows custom methods to be added to
+// CalendarLister.
+type CalendarListerExpansion interface{}
+
 // TDSetListerExpansion allows custom methods to be added to
 // TDSetLister.
 type TDSetListerExpansion interface{}

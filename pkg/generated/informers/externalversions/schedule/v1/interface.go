@@ -8,6 +8,8 @@ import (
 
 // Interface provides access to all the informers in this group version.
 type Interface interface {
+	// Calendars returns a CalendarInformer.
+	Calendars() TypedCalendarInformer
 	// TDSets returns a TDSetInformer.
 	TDSets() TypedTDSetInformer
 }
@@ -21,6 +23,11 @@ type version struct {
 // New returns a new Interface.
 func New(f internalinterfaces.SharedInformerFactory, namespace string, tweakListOptions internalinterfaces.TweakListOptionsFunc) Interface {
 	return &version{factory: f, namespace: namespace, tweakListOptions: tweakListOptions}
+}
+
+// Calendars returns a TypedCalendarInformer.
+func (v *version) Calendars() TypedCalendarInformer {
+	return &calendarInformer{factory: v.factory, tweakListOptions: v.tweakListOptions}
 }
 
 // TDSets returns a TypedTDSetInformer.

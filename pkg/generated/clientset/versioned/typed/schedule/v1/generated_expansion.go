@@ -2,4 +2,6 @@
 
 package v1
 
+type CalendarExpansion interface{}
+
 type TDSetExpansion interface{}

@@ -12,12 +12,17 @@ import (
 
 type ScheduleV1Interface interface {
 	RESTClient() rest.Interface
+	CalendarsGetter
 	TDSetsGetter
 }
 
 // ScheduleV1Client is used to interact with features provided by the schedule.rs group.
 type ScheduleV1Client struct {
 	restClient rest.Interface
+}
+
+func (c *ScheduleV1Client) Calendars() CalendarInterface {
+	return newCalendars(c)
 }
 
 func (c *ScheduleV1Client) TDSets(namespace string) TDSetInterface {

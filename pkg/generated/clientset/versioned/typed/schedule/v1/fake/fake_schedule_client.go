@@ -12,6 +12,10 @@ type FakeScheduleV1 struct {
 	*testing.Fake
 }
 
+func (c *FakeScheduleV1) Calendars() v1.CalendarInterface {
+	return newFakeCalendars(c)
+}
+
 func (c *FakeScheduleV1) TDSets(namespace string) v1.TDSetInterface {
 	return newFakeTDSets(c, namespace)
 }

@@ -1,8 +1,10 @@
-package tdset
+// Package container turns a TDSet's spec.container into the pods of its Deployment.
+package container
 
 import (
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -12,9 +14,23 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"schedule.rs/tdset-controller/internal/owned"
-	"schedule.rs/tdset-controller/internal/status"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
+
+// PortName is the name of the container's port.
+const PortName = "tdset"
+
+// PodLabels are those of the earlier operator. They are its Deployments'
+// selectors, which cannot change, and any other label would restart the pods.
+func PodLabels(tdset string) map[string]string {
+	return map[string]string{
+		"app.kubernetes.io/name":       "TDSet",
+		"app.kubernetes.io/instance":   owned.LabelValue(tdset),
+		"app.kubernetes.io/version":    "v1",
+		"app.kubernetes.io/part-of":    "tdset-operator",
+		"app.kubernetes.io/created-by": "controller-manager",
+	}
+}
 
 // fieldsAnnotation lists, on the Deployment, the optional fields that came from
 // the spec. It tells a variable that was taken out of the spec, which must go,
@@ -39,14 +55,14 @@ type Container struct {
 	requests, limits corev1.ResourceList
 }
 
-// ParseContainer reads spec.container, which must be present.
-func ParseContainer(tds *schedulev1.TDSet) (Container, error) {
+// Parse reads spec.container, which must be present.
+func Parse(tds *schedulev1.TDSet) (Container, field.ErrorList) {
 	spec, path := tds.Spec.Container, field.NewPath("spec", "container")
 	var errs field.ErrorList
 	if spec.Image == "" {
 		errs = append(errs, field.Required(path.Child("image"), "write an image such as nginx:1.29"))
 	}
-	if !isPort(spec.Port) {
+	if spec.Port < 1 || spec.Port > math.MaxUint16 {
 		errs = append(errs, field.Invalid(path.Child("port"), spec.Port, "write 1 to 65535"))
 	}
 	quantity := func(path *field.Path, text schedulev1.Quantity) resource.Quantity {
@@ -87,15 +103,16 @@ func ParseContainer(tds *schedulev1.TDSet) (Container, error) {
 		}
 		c.env = append(c.env, variable)
 	}
-	if errs != nil {
-		return c, status.Stalled(status.InvalidSpec, "%v.", errs.ToAggregate())
+	for _, name := range slices.Sorted(maps.Keys(c.limits)) {
+		if request := c.requests[name]; request.Cmp(c.limits[name]) > 0 {
+			errs = append(errs, field.Invalid(path.Child("resources", "requests").Key(string(name)), request.String(), "write no more than the limit"))
+		}
 	}
-	return c, nil
+	return c, errs
 }
 
-func isPort(number int64) bool { return number >= 1 && number <= 65535 }
-
-func (c Container) shape(d *appsv1.Deployment) {
+// Shape gives a Deployment this container, and leaves what others added.
+func (c Container) Shape(d *appsv1.Deployment) {
 	var before containerFields
 	// If the note is missing or spoilt, no field counts as ours and none is removed.
 	_ = json.Unmarshal([]byte(d.Annotations[fieldsAnnotation]), &before)
@@ -104,9 +121,9 @@ func (c Container) shape(d *appsv1.Deployment) {
 		now.Env = append(now.Env, variable.Name)
 	}
 
-	live := owned.ShapePods(d, podLabels(c.tdset), owned.ContainerName(c.tdset))
+	live := owned.ShapePods(d, PodLabels(c.tdset), owned.ContainerName(c.tdset))
 	live.Image = c.image
-	owned.ShapePort(live, portName, c.port)
+	owned.ShapePort(live, PortName, c.port)
 	if before.Args || now.Args {
 		live.Args = c.args
 	}

@@ -1,0 +1,146 @@
+// Package timeline draws what a schedule will do, for a terminal and as SVG.
+package timeline
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"schedule.rs/tdset-controller/pkg/schedule"
+)
+
+// maxSegments keeps a fine ramp over years from filling the memory.
+const maxSegments = 1_000_000
+
+// Timeline is a schedule's changes of count over a stretch of time.
+type Timeline struct {
+	Title string
+	// Segments is never empty. Each lasts until the next, and the last until Until.
+	Segments []schedule.Change
+	Until    time.Time
+	rules    *schedule.Schedule
+}
+
+// New works out a Timeline.
+func New(title string, rules *schedule.Schedule, from, until time.Time) (*Timeline, error) {
+	t := &Timeline{Title: title, Until: until, rules: rules}
+	var last schedule.Decision
+	for change := range rules.Plan(from, until) {
+		if last.Rule = change.Rule; t.Segments == nil || change.Decision != last {
+			t.Segments, last = append(t.Segments, change), change.Decision
+		}
+		if len(t.Segments) > maxSegments {
+			return nil, fmt.Errorf("%s changes over %d times: plan a shorter time", title, maxSegments)
+		}
+	}
+	return t, nil
+}
+
+func (t *Timeline) local(instant time.Time) time.Time { return instant.In(t.rules.Location()) }
+
+func (t *Timeline) end(segment int) time.Time {
+	if segment+1 < len(t.Segments) {
+		return t.Segments[segment+1].From
+	}
+	return t.Until
+}
+
+func (t *Timeline) peak() (peak int32) {
+	for _, s := range t.Segments {
+		peak = max(peak, s.Replicas)
+	}
+	return peak
+}
+
+// row is one local day.
+type row struct {
+	// midnight is the day's 00:00 on the local clock, written as UTC.
+	midnight time.Time
+	pieces   []piece
+}
+
+// piece is the part of a segment that falls on one day, by the local clock.
+type piece struct {
+	from, to time.Duration
+	schedule.Change
+}
+
+func (t *Timeline) rows() (rows []row) {
+	for i, segment := range t.Segments {
+		from, to := t.wall(segment.From), t.wall(t.end(i))
+		for midnight := from.Truncate(24 * time.Hour); midnight.Before(to); midnight = midnight.AddDate(0, 0, 1) {
+			if rows == nil || midnight.After(rows[len(rows)-1].midnight) {
+				rows = append(rows, row{midnight: midnight})
+			}
+			// A segment within a repeated hour can end before it starts.
+			if last := &rows[len(rows)-1]; last.midnight.Equal(midnight) && from.Before(to) {
+				last.pieces = append(last.pieces, piece{max(0, from.Sub(midnight)), min(24*time.Hour, to.Sub(midnight)), segment})
+			}
+		}
+	}
+	return rows
+}
+
+func (t *Timeline) wall(instant time.Time) time.Time {
+	_, offset := t.local(instant).Zone()
+	return instant.UTC().Add(time.Duration(offset) * time.Second)
+}
+
+// Usage compares the replica-hours with running at the peak throughout.
+func (t *Timeline) Usage() string {
+	var used, counted, released float64
+	for i, s := range t.Segments {
+		if hours := t.end(i).Sub(s.From).Hours(); s.Released {
+			released += hours
+		} else {
+			used, counted = used+hours*float64(s.Replicas), counted+hours
+		}
+	}
+	atPeak := counted * float64(t.peak())
+	text := fmt.Sprintf("%s replica-hours, against %s at the peak of %d throughout", tenths(used), tenths(atPeak), t.peak())
+	if atPeak > 0 {
+		text += fmt.Sprintf(": %.0f%% less", 100*(1-used/atPeak))
+	}
+	if released > 0 {
+		text += fmt.Sprintf(". Not counted: %s hours at its own size", tenths(released))
+	}
+	return text + "."
+}
+
+func tenths(n float64) string { return strings.TrimSuffix(fmt.Sprintf("%.1f", n), ".0") }
+
+// Count says what a decision asks for.
+func Count(d schedule.Decision) string {
+	switch {
+	case d.Released:
+		return "own size"
+	case d.MaxReplicas > 0:
+		return fmt.Sprintf("%d to %d", d.Replicas, d.MaxReplicas)
+	}
+	return fmt.Sprint(d.Replicas)
+}
+
+// Moment formats an instant in its own zone.
+func Moment(t time.Time) string {
+	if t.Second() != 0 {
+		return t.Format("Mon 2006-01-02 15:04:05 MST")
+	}
+	return t.Format("Mon 2006-01-02 15:04 MST")
+}
+
+// Printable spells out the characters that could steer a terminal, reorder text
+// or break an XML file.
+func Printable(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		// Emoji and some scripts need the two joiners.
+		if unicode.IsGraphic(r) || r == '\u200c' || r == '\u200d' {
+			safe.WriteRune(r)
+		} else {
+			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return safe.String()
+}
