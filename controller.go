@@ -70,10 +70,15 @@ func newController(kind string, r reconciler, now func() time.Time) *controller 
 
 func newTDSetController(shared *informers.Set, r *tdset.Reconciler, now func() time.Time) (*controller, error) {
 	c := newController(tdset.Kind.Kind, r, now)
+	r.Forget()
+	// The informers of other kinds of workload start when a TDSet names them.
+	r.Workloads.OnChange(c.enqueuer(r.ForWorkload))
 	return c, errors.Join(
-		watch(c, shared.TDSets.TypedInformer(), itself, tdset.OnlyStatusWritten),
+		watch(c, shared.TDSets.TypedInformer(), r.ForTDSet, tdset.OnlyStatusWritten),
 		watch(c, shared.Calendars.TypedInformer(), r.ForCalendar, nil),
-		watch(c, shared.Deployments.TypedInformer(), r.ForDeployment, nil),
+		watch(c, shared.Deployments, r.ForWorkload, nil),
+		watch(c, shared.StatefulSets, r.ForWorkload, nil),
+		watch(c, shared.HPAs, r.ForWorkload, nil),
 		watch(c, shared.Services.TypedInformer(), ownerOfKind(tdset.Kind), nil),
 	)
 }
@@ -83,7 +88,7 @@ func newBookController(shared *informers.Set, r *book.Reconciler, now func() tim
 	return c, errors.Join(
 		watch(c, shared.Books.TypedInformer(), itself, nil),
 		watch(c, shared.ConfigMaps.TypedInformer(), ownerOfKind(book.Kind), nil),
-		watch(c, shared.Deployments.TypedInformer(), ownerOfKind(book.Kind), nil),
+		watch(c, shared.Deployments, ownerOfKind(book.Kind), nil),
 		watch(c, shared.Services.TypedInformer(), ownerOfKind(book.Kind), nil),
 	)
 }
@@ -107,15 +112,19 @@ func ownerOfKind(kind schema.GroupVersionKind) keysFunc {
 
 // Step 2: handlers put those keys into the queue, and do nothing else.
 
-// watch queues keys for every change that informer sees, except for updates
-// that ignore picks out. A new handler first hears of each cached object as an
-// addition, which is how a controller that starts late catches up.
-func watch[T fresh.Object](c *controller, informer cache.TypedSharedIndexInformer[T], keys keysFunc, ignore func(old, obj T) bool) error {
-	enqueue := func(obj metav1.Object) {
+func (c *controller) enqueuer(keys keysFunc) func(metav1.Object) {
+	return func(obj metav1.Object) {
 		for _, key := range keys(obj) {
 			c.queue.Add(key)
 		}
 	}
+}
+
+// watch queues keys for every change that informer sees, except for updates
+// that ignore picks out. A new handler first hears of each cached object as an
+// addition, which is how a controller that starts late catches up.
+func watch[T fresh.Object](c *controller, informer cache.TypedSharedIndexInformer[T], keys keysFunc, ignore func(old, obj T) bool) error {
+	enqueue := c.enqueuer(keys)
 	handler, err := informer.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[T]{
 		AddFunc: func(obj T) { enqueue(obj) },
 		UpdateFunc: func(old, obj T) {

@@ -64,7 +64,7 @@ func newLoop(t *testing.T) *loop {
 	l.namespace = namespace.Name
 	cluster, err := connect.To(connect.Options{Kubeconfig: local.Kubeconfig})
 	l.must(err)
-	s, err := newScope(cluster, l.namespace, options.Options{})
+	s, err := newScope(t.Context(), cluster, l.namespace, options.Options{Finalizer: true})
 	l.must(err)
 	l.must(s.informers.Start(t.Context()))
 	l.controllers, err = s.controllers(func() time.Time { return time.Now().Add(time.Duration(l.offset.Load())) })
@@ -104,15 +104,18 @@ func (l *loop) applyTDSet(name, schedule string) {
 
 func (l *loop) awaitSize(name string, want int32) {
 	l.Helper()
-	got := int32(-1)
-	err := wait.PollUntilContextTimeout(l.Context(), 50*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
-		if d, err := local.Kube.AppsV1().Deployments(l.namespace).Get(ctx, name, metav1.GetOptions{}); err == nil {
-			got = *d.Spec.Replicas
-		}
+	l.await("deployment/"+name, "{.spec.replicas}", fmt.Sprint(want))
+}
+
+func (l *loop) await(object, field, want string) {
+	l.Helper()
+	var got string
+	err := wait.PollUntilContextTimeout(l.Context(), 500*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
+		got, _ = local.Kubectl(ctx, "", "get", object, "--namespace", l.namespace, "-o", "jsonpath="+field)
 		return got == want, nil
 	})
 	if err != nil {
-		l.Fatalf("%s has size %d, want %d", name, got, want)
+		l.Fatalf("%s has %s, want %s", object, got, want)
 	}
 }
 

@@ -26,6 +26,7 @@ import (
 	"schedule.rs/tdset-controller/internal/serve"
 	"schedule.rs/tdset-controller/internal/tdset"
 	"schedule.rs/tdset-controller/internal/version"
+	"schedule.rs/tdset-controller/internal/workload"
 )
 
 // gracePeriod is how long the work in hand may take after a signal. The earlier
@@ -87,7 +88,7 @@ func run(stop context.Context, opts options.Options) error {
 
 	var scopes []*scope
 	for _, namespace := range opts.Namespaces {
-		s, err := newScope(cluster, namespace, opts)
+		s, err := newScope(stop, cluster, namespace, opts)
 		if err != nil {
 			return err
 		}
@@ -122,15 +123,15 @@ type scope struct {
 	books     *book.Reconciler
 }
 
-func newScope(cluster *connect.Cluster, namespace string, opts options.Options) (*scope, error) {
+func newScope(ctx context.Context, cluster *connect.Cluster, namespace string, opts options.Options) (*scope, error) {
 	shared := informers.New(cluster.Watch.Kube, cluster.Watch.Custom, namespace)
-	children, err := owned.NewKinds(cluster.Kube, shared)
-	if err != nil {
-		return nil, err
-	}
-	tdsets, tdsetsErr := tdset.New(cluster.Clients, shared, children)
+	children, childrenErr := owned.NewKinds(cluster.Kube, shared)
+	workloads, workloadsErr := workload.NewCaches(ctx, cluster.Workloads, cluster.Watch.Dynamic, shared.Known)
+	tdsets, tdsetsErr := tdset.New(shared, tdset.Config{
+		Clients: cluster.Clients, Children: children, Workloads: workloads, Self: cluster.Self(), UseFinalizer: opts.Finalizer,
+	})
 	books, booksErr := book.New(cluster.Clients, shared, children, opts.BookImage)
-	return &scope{informers: shared, tdsets: tdsets, books: books}, errors.Join(tdsetsErr, booksErr)
+	return &scope{informers: shared, tdsets: tdsets, books: books}, errors.Join(childrenErr, workloadsErr, tdsetsErr, booksErr)
 }
 
 // controllers returns a new controller for each kind. Each term of leadership

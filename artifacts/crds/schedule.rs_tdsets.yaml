@@ -768,6 +768,29 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              workloads:
+                description: How many workloads the selector finds, and what becomes
+                  of them.
+                properties:
+                  held:
+                    description: Those that the count holds down, directly or through
+                      their HPA.
+                    format: int32
+                    type: integer
+                  passedOver:
+                    description: 'Those that are left alone: excluded, owned or held
+                      by another, or the controller itself.'
+                    format: int32
+                    type: integer
+                  selected:
+                    description: The workloads that match the selector.
+                    format: int32
+                    type: integer
+                required:
+                - held
+                - passedOver
+                - selected
+                type: object
             type: object
         required:
         - spec

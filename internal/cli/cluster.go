@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"schedule.rs/tdset-controller/internal/version"
+	"schedule.rs/tdset-controller/internal/workload"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
 	"schedule.rs/tdset-controller/pkg/schedule"
@@ -27,6 +28,7 @@ type cluster struct {
 
 	config    *rest.Config
 	custom    versioned.Interface
+	workloads workload.Client
 	namespace string
 }
 
@@ -49,6 +51,9 @@ func (c *cluster) connect() (err error) {
 	}
 	c.config.UserAgent, c.config.QPS = fieldManager+"/"+version.String(), -1
 	if c.namespace, _, err = loader.Namespace(); err != nil {
+		return err
+	}
+	if c.workloads, err = workload.NewClient(c.config); err != nil {
 		return err
 	}
 	c.custom, err = versioned.NewForConfig(c.config)

@@ -99,6 +99,9 @@ func (o *planOptions) run(cmd *cobra.Command, name string) error {
 	if plans != nil || in.errors == nil {
 		err = o.write(cmd, plans)
 	}
+	if name != "" && o.files == nil && o.output == "text" && len(plans) == 1 {
+		err = errors.Join(err, o.writeHeld(cmd.Context(), cmd.OutOrStdout(), plans[0].tds))
+	}
 	if in.errors != nil {
 		err = errors.Join(err, fmt.Errorf("the plan is incomplete: %s", plural(len(in.errors), "error")))
 	}

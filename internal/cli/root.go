@@ -26,7 +26,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		SilenceUsage:  true,
 	}
 	c := newCluster(root)
-	root.AddCommand(planCommand(c), validateCommand(), overrideCommand(c), suspendCommand(c), resumeCommand(c), &cobra.Command{
+	root.AddCommand(planCommand(c), validateCommand(), overrideCommand(c), suspendCommand(c), resumeCommand(c), releaseCommand(c), &cobra.Command{
 		Use: "version", Short: "Print the plugin's version", Args: cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) { say(cmd.OutOrStdout(), "kubectl-tdset %s", version.String()) },
 	})

@@ -9,13 +9,13 @@ import (
 	"slices"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"schedule.rs/tdset-controller/internal/workload"
 	bookv1 "schedule.rs/tdset-controller/pkg/apis/book/v1"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
@@ -32,7 +32,7 @@ var (
 	calendars = schedulev1.SchemeGroupVersion.WithResource("calendars")
 	custom    = []schema.GroupVersionResource{tdsets, calendars, bookv1.SchemeGroupVersion.WithResource("books")}
 	builtIn   = []schema.GroupVersionResource{
-		appsv1.SchemeGroupVersion.WithResource("deployments"),
+		workload.Deployment.Resource, workload.StatefulSet.Resource, workload.HPA.Resource,
 		corev1.SchemeGroupVersion.WithResource("services"),
 		corev1.SchemeGroupVersion.WithResource("configmaps"),
 	}

@@ -6,13 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"schedule.rs/tdset-controller/internal/version"
+	"schedule.rs/tdset-controller/internal/workload"
 	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
 )
 
@@ -24,10 +28,12 @@ type Options struct {
 	Kubeconfig, Master, Context string
 }
 
-// Clients has a client for the built-in kinds and one for ours.
+// Clients has typed clients for the built-in kinds and for ours, and two for any kind.
 type Clients struct {
-	Kube   kubernetes.Interface
-	Custom versioned.Interface
+	Kube      kubernetes.Interface
+	Custom    versioned.Interface
+	Dynamic   dynamic.Interface
+	Workloads workload.Client
 }
 
 // Cluster is a connection to an API server.
@@ -48,7 +54,7 @@ func To(opts Options) (*Cluster, error) {
 		return nil, err
 	}
 	// The API server takes the field manager's name from what precedes the slash.
-	config.UserAgent = "tdset-controller/" + version.String()
+	config.UserAgent = workload.FieldManager + "/" + version.String()
 	// The default of five requests a second would make a large fleet minutes
 	// late. The server's own priority and fairness does the pacing.
 	config.QPS = -1
@@ -62,13 +68,28 @@ func To(opts Options) (*Cluster, error) {
 	return cluster, err
 }
 
+// Self guesses the controller's Deployment from its pod's name, which is the
+// Deployment's and two suffixes.
+func (c *Cluster) Self() cache.ObjectName {
+	host, _ := os.Hostname()
+	parts := strings.Split(host, "-")
+	if os.Getenv("KUBERNETES_SERVICE_HOST") == "" || len(parts) < 3 {
+		return cache.ObjectName{}
+	}
+	return cache.NewObjectName(c.Namespace, strings.Join(parts[:len(parts)-2], "-"))
+}
+
 func newClients(config *rest.Config) (Clients, error) {
 	kube, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return Clients{}, fmt.Errorf("the kubeconfig cannot be used: %w", err)
 	}
-	custom, err := versioned.NewForConfig(config)
-	return Clients{Kube: kube, Custom: custom}, err
+	c := Clients{Kube: kube}
+	var errs [3]error
+	c.Custom, errs[0] = versioned.NewForConfig(config)
+	c.Dynamic, errs[1] = dynamic.NewForConfig(config)
+	c.Workloads, errs[2] = workload.NewClient(config)
+	return c, errors.Join(errs[:]...)
 }
 
 func (o Options) load() (config *rest.Config, namespace string, err error) {

@@ -29,14 +29,15 @@ type Cache[T Object] struct {
 }
 
 // New overlays lister, which must read from informer.
-func New[T Object](informer cache.TypedSharedIndexInformer[T], lister func(cache.ObjectName) (T, error)) (*Cache[T], error) {
+func New[T Object](informer cache.SharedInformer, lister func(cache.ObjectName) (T, error)) (*Cache[T], error) {
 	c := &Cache[T]{lister: lister, store: informer.GetStore(), written: map[cache.ObjectName]T{}}
-	_, err := informer.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[T]{
-		// Looking is enough to drop a write that has come back.
-		AddFunc:    func(obj T) { c.unseen(cache.MetaObjectToName(obj)) },
-		UpdateFunc: func(_, obj T) { c.unseen(cache.MetaObjectToName(obj)) },
-		DeleteFunc: func(gone cache.DeletedObject[T]) { c.unseen(gone.GetObjectName()) },
-	})
+	// Looking is enough to drop a write that has come back.
+	look := func(obj any) {
+		if name, err := cache.DeletionHandlingObjectToName(obj); err == nil {
+			c.unseen(name)
+		}
+	}
+	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: look, UpdateFunc: func(_, obj any) { look(obj) }, DeleteFunc: look})
 	return c, err
 }
 

@@ -6,13 +6,16 @@ import (
 	"context"
 	"errors"
 
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	kubeinformers "k8s.io/client-go/informers"
-	appsinformers "k8s.io/client-go/informers/apps/v1"
 	coreinformers "k8s.io/client-go/informers/core/v1"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
 
+	"schedule.rs/tdset-controller/internal/workload"
 	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
 	"schedule.rs/tdset-controller/pkg/generated/informers/externalversions"
 	bookinformers "schedule.rs/tdset-controller/pkg/generated/informers/externalversions/book/v1"
@@ -24,38 +27,41 @@ var Managed = labels.Set{"app.kubernetes.io/managed-by": "tdset-controller"}
 
 // Set holds the informers for one namespace, or for all.
 type Set struct {
-	TDSets      scheduleinformers.TypedTDSetInformer
-	Calendars   scheduleinformers.TypedCalendarInformer
-	Books       bookinformers.TypedBookInformer
-	Deployments appsinformers.TypedDeploymentInformer
+	TDSets    scheduleinformers.TypedTDSetInformer
+	Calendars scheduleinformers.TypedCalendarInformer
+	Books     bookinformers.TypedBookInformer
 	// These two hold only what is Managed.
 	Services   coreinformers.TypedServiceInformer
 	ConfigMaps coreinformers.TypedConfigMapInformer
+	// Deployments, StatefulSets and HPAs are all held, but trimmed.
+	workload.Known
 
 	custom       externalversions.SharedInformerFactory
 	all, managed kubeinformers.SharedInformerFactory
 }
 
 // New returns informers that have not started. A factory runs only those whose
-// TypedInformer or Lister was asked for before Start.
+// Informer or Lister was asked for before Start.
 func New(kube kubernetes.Interface, custom versioned.Interface, namespace string) *Set {
 	// A resync would replay the cache on a timer. Each object has an alarm instead.
 	const noResync = 0
 	s := &Set{
 		custom: externalversions.NewSharedInformerFactoryWithOptions(custom, noResync,
-			externalversions.WithNamespace(namespace), externalversions.WithTransform(dropManagedFields)),
+			externalversions.WithNamespace(namespace), externalversions.WithTransform(trim)),
 		all: kubeinformers.NewSharedInformerFactoryWithOptions(kube, noResync,
-			kubeinformers.WithNamespace(namespace), kubeinformers.WithTransform(dropManagedFields)),
+			kubeinformers.WithNamespace(namespace), kubeinformers.WithTransform(trim)),
 		managed: kubeinformers.NewSharedInformerFactoryWithOptions(kube, noResync,
-			kubeinformers.WithNamespace(namespace), kubeinformers.WithTransform(dropManagedFields),
+			kubeinformers.WithNamespace(namespace), kubeinformers.WithTransform(trim),
 			kubeinformers.WithTweakListOptions(func(o *metav1.ListOptions) { o.LabelSelector = Managed.String() })),
 	}
 	s.TDSets = s.custom.Schedule().V1().TDSets()
 	s.Calendars = s.custom.Schedule().V1().Calendars()
 	s.Books = s.custom.Book().V1().Books()
-	s.Deployments = s.all.Apps().V1().Deployments()
 	s.Services = s.managed.Core().V1().Services()
 	s.ConfigMaps = s.managed.Core().V1().ConfigMaps()
+	s.Deployments = cache.NewTypedSharedIndexInformer[*workload.Object](s.all.Apps().V1().Deployments().Informer())
+	s.StatefulSets = cache.NewTypedSharedIndexInformer[*workload.Object](s.all.Apps().V1().StatefulSets().Informer())
+	s.HPAs = cache.NewTypedSharedIndexInformer[*workload.Object](s.all.Autoscaling().V2().HorizontalPodAutoscalers().Informer())
 	return s
 }
 
@@ -72,11 +78,27 @@ func (s *Set) Start(ctx context.Context) error {
 	)
 }
 
-// dropManagedFields saves about half of an object's memory. An update without
-// the field leaves it as it is on the server.
-func dropManagedFields(obj any) (any, error) {
-	if object, ok := obj.(metav1.Object); ok {
-		object.SetManagedFields(nil)
+// trim runs on each object before it is cached, and may run on its own result.
+func trim(obj any) (any, error) {
+	switch obj := obj.(type) {
+	case *appsv1.Deployment:
+		trimmed := workload.FromDeployment(obj)
+		if isOurs(obj) {
+			obj.ManagedFields, trimmed.Whole = nil, obj
+		}
+		return trimmed, nil
+	case *appsv1.StatefulSet:
+		return workload.FromStatefulSet(obj), nil
+	case *autoscalingv2.HorizontalPodAutoscaler:
+		return workload.FromHPA(obj), nil
+	case metav1.Object:
+		// About half of an object's memory. An update without it leaves it as it is.
+		obj.SetManagedFields(nil)
 	}
 	return obj, nil
+}
+
+func isOurs(d *appsv1.Deployment) bool {
+	owner := metav1.GetControllerOfNoCopy(d)
+	return owner != nil && (owner.Kind == "TDSet" || owner.Kind == "Book")
 }

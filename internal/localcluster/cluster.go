@@ -98,6 +98,7 @@ func (c *Cluster) StartWorkloads(ctx context.Context) error {
 	err := errors.Join(
 		// The simulated node sends no heartbeats, so nothing may judge it by them.
 		c.start("kube-controller-manager", append(common, "--controllers=*,-node-lifecycle-controller",
+			"--horizontal-pod-autoscaler-sync-period=2s",
 			"--flex-volume-plugin-dir="+filepath.Join(c.Dir, "volume-plugins"))...),
 		c.start("kube-scheduler", common...),
 	)

@@ -27,6 +27,7 @@ type Options struct {
 	Workers        int
 	MetricsAddress string
 	HealthAddress  string
+	Finalizer      bool
 	BookImage      string
 	Version        bool
 }
@@ -66,6 +67,7 @@ func (o *Options) flags() *flag.FlagSet {
 	f.StringVar(&o.MetricsAddress, "metrics-bind-address", ":8080", "The `address` of /metrics; 0 turns it off.")
 	f.StringVar(&o.HealthAddress, "health-probe-bind-address", ":8081", "The `address` of /healthz and /readyz; 0 turns them off.")
 	f.StringVar(&o.BookImage, "book-image", book.DefaultImage, "The busybox `image` that serves Books, if it must come from a mirror.")
+	f.BoolVar(&o.Finalizer, "finalizer", true, "Make the deletion of a TDSet wait until its workloads are released. Turn it off if the controller's rights go when a namespace does.")
 	f.BoolVar(&o.Version, "version", false, "Print the version and exit.")
 
 	f.BoolVar(&o.Election.Enabled, "leader-elect", false, "Work only while holding a Lease, so that several replicas can run.")

@@ -5,11 +5,13 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
 	"schedule.rs/tdset-controller/internal/fresh"
 	"schedule.rs/tdset-controller/internal/informers"
+	"schedule.rs/tdset-controller/internal/workload"
 )
 
 // Kinds has a Kind for each kind of child.
@@ -21,8 +23,11 @@ type Kinds struct {
 
 // NewKinds returns Kinds that read from shared and write through kube.
 func NewKinds(kube kubernetes.Interface, shared *informers.Set) (Kinds, error) {
-	deployments, deploymentsErr := fresh.New(shared.Deployments.TypedInformer(), func(name cache.ObjectName) (*appsv1.Deployment, error) {
-		return shared.Deployments.Lister().Deployments(name.Namespace).Get(name.Name)
+	deployments, deploymentsErr := fresh.New(shared.Deployments, func(name cache.ObjectName) (*appsv1.Deployment, error) {
+		if trimmed, err := workload.Lister(shared.Deployments)(name); err == nil && trimmed.Whole != nil {
+			return trimmed.Whole, nil
+		}
+		return nil, apierrors.NewNotFound(appsv1.Resource("deployments"), name.Name)
 	})
 	services, servicesErr := fresh.New(shared.Services.TypedInformer(), func(name cache.ObjectName) (*corev1.Service, error) {
 		return shared.Services.Lister().Services(name.Namespace).Get(name.Name)

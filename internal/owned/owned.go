@@ -87,7 +87,7 @@ func (k *Kind[T]) Ensure(ctx context.Context, owner Owner, child Child[T]) (T, e
 func (k *Kind[T]) Claim(ctx context.Context, owner Owner, child Child[T]) (T, error) {
 	obj, found := k.cache.Get(cache.NewObjectName(owner.GetNamespace(), child.Name))
 	if !found {
-		// A cache that is filtered by label cannot see a stranger of this name.
+		// The cache has only our own objects, so it cannot see a stranger of this name.
 		var err error
 		obj, err = k.client(owner.GetNamespace()).Get(ctx, child.Name, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {

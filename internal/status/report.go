@@ -22,6 +22,9 @@ const (
 	TypeStalled     = "Stalled"
 )
 
+// listed keeps status small when a thousand workloads fail at once.
+const listed = 3
+
 // Retrying is the reason of Reconciling after a request failed.
 const Retrying = "Retrying"
 
@@ -29,7 +32,7 @@ const Retrying = "Retrying"
 // here, so the steps that do not depend on it still run.
 type Report struct {
 	stalls    []*Stall
-	failure   error
+	failures  []error
 	progress  string
 	waiting   bool
 	suspended bool
@@ -38,9 +41,11 @@ type Report struct {
 // Note records the outcome of a step, and reports whether it succeeded.
 func (r *Report) Note(err error) bool {
 	if stall, ok := errors.AsType[*Stall](err); ok {
-		r.stalls = append(r.stalls, stall)
-	} else {
-		r.failure = errors.Join(r.failure, err)
+		if !slices.ContainsFunc(r.stalls[:min(len(r.stalls), listed)], func(s *Stall) bool { return *s == *stall }) {
+			r.stalls = append(r.stalls, stall)
+		}
+	} else if err != nil && len(r.failures) < listed {
+		r.failures = append(r.failures, err)
 	}
 	return err == nil
 }
@@ -67,11 +72,11 @@ func (r *Report) Rollout(d *appsv1.Deployment) {
 }
 
 // Err returns the failures that deserve a quick retry.
-func (r *Report) Err() error { return r.failure }
+func (r *Report) Err() error { return errors.Join(r.failures...) }
 
 // Outdated reports whether the reconcile worked from a stale cache. What it saw
 // is then not worth saving, as the retry is about to see better.
-func (r *Report) Outdated() bool { return errors.Is(r.failure, ErrOutdated) }
+func (r *Report) Outdated() bool { return errors.Is(r.Err(), ErrOutdated) }
 
 // Wake returns planned, or an earlier time if a stall must be tried again.
 func (r *Report) Wake(now, planned time.Time) time.Time {
@@ -89,12 +94,15 @@ func (r *Report) Conditions(old []metav1.Condition, generation int64, now time.T
 	switch {
 	case len(r.stalls) > 0:
 		var messages []string
-		for _, stall := range r.stalls {
+		for _, stall := range r.stalls[:min(len(r.stalls), listed)] {
 			messages = append(messages, stall.Message)
 		}
+		if more := len(r.stalls) - listed; more > 0 {
+			messages = append(messages, fmt.Sprintf("There are %d more like these.", more))
+		}
 		abnormal, reason, message = TypeStalled, r.stalls[0].Reason, strings.Join(messages, " ")
-	case r.failure != nil:
-		abnormal, reason, message = TypeReconciling, Retrying, r.failure.Error()
+	case r.failures != nil:
+		abnormal, reason, message = TypeReconciling, Retrying, r.Err().Error()
 	case r.waiting:
 		abnormal, reason, message = TypeReconciling, "Progressing", r.progress
 	case r.suspended:

@@ -17,6 +17,9 @@ const (
 	CalendarNotFound = "CalendarNotFound"
 	InvalidCalendar  = "InvalidCalendar"
 	Conflict         = "Conflict"
+	Contested        = "Contested"
+	TargetNotFound   = "TargetNotFound"
+	InvalidOwnSize   = "InvalidOwnSize"
 	Forbidden        = "Forbidden"
 	Rejected         = "Rejected"
 	PageTooBig       = "PageTooBig"
@@ -26,11 +29,11 @@ const (
 // LeavesScalingOn reports whether a TDSet that is stalled for this reason still
 // scales its workload, or at least for an override.
 func LeavesScalingOn(reason string) bool {
-	return slices.Contains([]string{InvalidSchedule, CalendarNotFound, InvalidCalendar, RolloutStuck}, reason)
+	return slices.Contains([]string{InvalidSchedule, CalendarNotFound, InvalidCalendar, RolloutStuck, Contested}, reason)
 }
 
 // RetryEvery is how often a stall is tried again when no watch would tell of its cure.
-const RetryEvery = 20 * time.Second
+const RetryEvery = 10 * time.Second
 
 // Stall is an error that lasts until a person acts. It goes into status, where
 // any other error goes to the queue for a quick retry.

@@ -19,7 +19,7 @@ func (p *pass) keepChildren(ctx context.Context, plan plan) {
 		return
 	}
 	name := owned.DeploymentName(p.tds.Name)
-	p.status.Target = "Deployment/" + name
+	p.status.Target, p.wanted[targetOf(p.tds)] = "Deployment/"+name, true
 
 	if !plan.Released && p.keepDeployment(ctx, name, plan.Decision) {
 		p.report.Note(p.keepService(ctx))
@@ -30,7 +30,7 @@ func (p *pass) keepChildren(ctx context.Context, plan plan) {
 
 // keepDeployment reports whether the TDSet has its Deployment.
 func (p *pass) keepDeployment(ctx context.Context, name string, decision schedule.Decision) bool {
-	deployments := p.children.Deployments
+	deployments := p.Children.Deployments
 	pods, errs := container.Parse(p.tds)
 	valid := errs == nil
 	if !valid {
@@ -56,13 +56,11 @@ func (p *pass) keepDeployment(ctx context.Context, name string, decision schedul
 	// The count goes first and alone, so that a container that the server
 	// refuses cannot hold up the morning's scale-up.
 	before := *deployment.Spec.Replicas
-	if decision.Suspended {
-		decision.Replicas = before
-	}
-	deployment, scaled, err := deployments.Patch(ctx, deployment, func(d *appsv1.Deployment) { d.Spec.Replicas = &decision.Replicas })
+	size := p.ownDeploymentSize(ctx, decision, before)
+	deployment, scaled, err := deployments.Patch(ctx, deployment, func(d *appsv1.Deployment) { d.Spec.Replicas = &size })
 	p.report.Note(err)
 	if scaled {
-		p.owner.Events.Normal(ctx, "Scaled", "Scaled Deployment %s from %d to %d (%s)", name, before, decision.Replicas, decision.Rule)
+		p.owner.Events.Normal(ctx, "Scaled", "Scaled Deployment %s from %d to %d (%s)", name, before, size, decision.Rule)
 	}
 	if valid && err == nil {
 		deployment, err = deployments.Mend(ctx, p.owner, deployment, child)
@@ -72,15 +70,29 @@ func (p *pass) keepDeployment(ctx context.Context, name string, decision schedul
 	return true
 }
 
+// ownDeploymentSize returns the size to write. With an HPA, the count goes there.
+func (p *pass) ownDeploymentSize(ctx context.Context, decision schedule.Decision, size int32) int32 {
+	hpa, err := p.hpaOf(targetOf(p.tds))
+	if !p.report.Note(err) || decision.Suspended {
+		return size
+	}
+	if hpa != nil && decision.Replicas > 0 {
+		if p.boundOwnHPA(ctx, decision, hpa); size > 0 {
+			return size
+		}
+	}
+	return decision.Replicas
+}
+
 func (p *pass) keepService(ctx context.Context) error {
 	name, spec := owned.ServiceName(p.tds.Name), p.tds.Spec.Service
 	if spec == nil || spec.Port == 0 {
-		return p.children.Services.Remove(ctx, p.owner, name)
+		return p.Children.Services.Remove(ctx, p.owner, name)
 	}
 	if spec.Port < 0 || spec.Port > math.MaxUint16 {
 		return status.Stalled(status.InvalidSpec, "spec.service.port is %d: write 1 to 65535, or 0 for no Service.", spec.Port)
 	}
-	_, err := p.children.Services.Ensure(ctx, p.owner, owned.Service(name, container.PodLabels(p.tds.Name), container.PortName, int32(spec.Port)))
+	_, err := p.Children.Services.Ensure(ctx, p.owner, owned.Service(name, container.PodLabels(p.tds.Name), container.PortName, int32(spec.Port)))
 	if err == nil {
 		p.status.ServiceName = name
 	}
@@ -89,10 +101,10 @@ func (p *pass) keepService(ctx context.Context) error {
 
 // observeChildren keeps status true while nothing may be written.
 func (p *pass) observeChildren(deploymentName string) {
-	if deployment, found := p.children.Deployments.Get(p.owner, deploymentName); found {
+	if deployment, found := p.Children.Deployments.Get(p.owner, deploymentName); found {
 		p.observeDeployment(deployment)
 	}
-	if service, found := p.children.Services.Get(p.owner, owned.ServiceName(p.tds.Name)); found {
+	if service, found := p.Children.Services.Get(p.owner, owned.ServiceName(p.tds.Name)); found {
 		p.status.ServiceName = service.Name
 	}
 }

@@ -1,82 +1,146 @@
 // Package tdset reconciles TDSets: it asks the schedule for the count, makes
-// the workload match, and reports in status.
+// the workloads match, and reports in status.
 package tdset
 
 import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 
+	"schedule.rs/tdset-controller/internal/claim"
 	"schedule.rs/tdset-controller/internal/connect"
 	"schedule.rs/tdset-controller/internal/events"
 	"schedule.rs/tdset-controller/internal/fresh"
 	"schedule.rs/tdset-controller/internal/informers"
 	"schedule.rs/tdset-controller/internal/owned"
 	"schedule.rs/tdset-controller/internal/status"
+	"schedule.rs/tdset-controller/internal/workload"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
 // Kind names TDSets in owner references and Events.
 var Kind = schedulev1.SchemeGroupVersion.WithKind("TDSet")
 
-// Reconciler reconciles TDSets.
-type Reconciler struct {
-	clients   connect.Clients
-	tdsets    *fresh.Cache[*schedulev1.TDSet]
-	index     cache.TypedIndexer[*schedulev1.TDSet]
-	children  owned.Kinds
-	Calendars *Calendars
+// Config is what a Reconciler works with.
+type Config struct {
+	Clients   connect.Clients
+	Children  owned.Kinds
+	Workloads *workload.Caches
+	// Self is the controller's own Deployment, if it runs in one.
+	Self         cache.ObjectName
+	UseFinalizer bool
 }
 
+// Reconciler reconciles TDSets.
+type Reconciler struct {
+	Config
+	Calendars *Calendars
+	tdsets    *fresh.Cache[*schedulev1.TDSet]
+	index     cache.TypedIndexer[*schedulev1.TDSet]
+	// memory maps a TDSet's name to its histories.
+	memory sync.Map
+}
+
+type histories map[workload.Ref]*workload.History
+
 // New returns a Reconciler. Call it before the informers start.
-func New(clients connect.Clients, shared *informers.Set, children owned.Kinds) (*Reconciler, error) {
+func New(shared *informers.Set, config Config) (*Reconciler, error) {
 	informer, lister := shared.TDSets.TypedInformer(), shared.TDSets.Lister()
 	tdsets, err := fresh.New(informer, func(name cache.ObjectName) (*schedulev1.TDSet, error) {
 		return lister.TDSets(name.Namespace).Get(name.Name)
 	})
-	r := &Reconciler{clients: clients, tdsets: tdsets, index: informer.GetTypedIndexer(), children: children,
+	r := &Reconciler{Config: config, tdsets: tdsets, index: informer.GetTypedIndexer(),
 		Calendars: &Calendars{lister: shared.Calendars.Lister(), parsed: map[string]parsedCalendar{}}}
 	return r, errors.Join(err, informer.AddTypedIndexers(indexers))
 }
 
+// Forget drops what earlier reconciles remembered. Another leader may have worked since.
+func (r *Reconciler) Forget() { r.memory.Clear() }
+
 // pass is one reconcile of one TDSet.
 type pass struct {
 	*Reconciler
-	tds   *schedulev1.TDSet
-	owner owned.Owner
-	now   time.Time
+	name cache.ObjectName
+	// tds is nil if it is gone.
+	tds        *schedulev1.TDSet
+	owner      owned.Owner
+	now        time.Time
+	contenders contenders
+
+	// wanted has the workloads that must not be released.
+	wanted                map[workload.Ref]bool
+	remembered, histories histories
 
 	report status.Report
 	status schedulev1.TDSetStatus
 }
 
-// Reconcile brings one TDSet's workload to where it should be at now, and
+// Reconcile brings one TDSet's workloads to where they should be at now, and
 // returns when to look again.
-func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now time.Time) (time.Time, error) {
-	tds, found := r.tdsets.Get(name)
-	if !found || tds.DeletionTimestamp != nil {
-		// The garbage collector removes the children, by their owner references.
-		return time.Time{}, nil
+func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now time.Time) (wakeAt time.Time, err error) {
+	p := r.begin(name, now)
+	switch {
+	case p.tds == nil:
+		// The garbage collector removes children. What the TDSet only held is ours to give back.
+		p.releaseUnwanted(ctx)
+	case p.tds.DeletionTimestamp != nil:
+		err = p.finish(ctx)
+	default:
+		plan := p.plan()
+		p.keep(ctx, plan)
+		wakeAt, err = plan.wakeAt, p.saveStatus(ctx)
 	}
-	p := &pass{Reconciler: r, tds: tds, now: now, owner: owned.Owner{
-		Object: tds, Kind: Kind, Events: events.About(r.clients.Kube.CoreV1(), Kind, tds),
-		Live: func(ctx context.Context) (metav1.Object, error) {
-			return r.clients.Custom.ScheduleV1().TDSets(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
-		},
-	}}
+	if len(p.histories) > 0 && !wakeAt.IsZero() {
+		r.memory.Store(name, p.histories)
+	}
+	return p.report.Wake(now, wakeAt), errors.Join(p.report.Err(), err)
+}
 
-	plan := p.plan()
+func (r *Reconciler) begin(name cache.ObjectName, now time.Time) *pass {
+	p := &pass{Reconciler: r, name: name, now: now, contenders: r.contendersIn(name.Namespace), wanted: map[workload.Ref]bool{}, histories: histories{}}
+	if remembered, ok := r.memory.LoadAndDelete(name); ok {
+		p.remembered = remembered.(histories)
+	}
+	if tds, found := r.tdsets.Get(name); found {
+		p.tds, p.owner = tds, owned.Owner{
+			Object: tds, Kind: Kind, Events: events.About(r.Clients.Kube.CoreV1(), Kind, tds),
+			Live: func(ctx context.Context) (metav1.Object, error) {
+				return r.Clients.Custom.ScheduleV1().TDSets(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
+			},
+		}
+	}
+	return p
+}
+
+// keep scales what the TDSet wants, and lets go of what it no longer does.
+func (p *pass) keep(ctx context.Context, plan plan) {
 	if plan.Suspended {
 		p.report.Suspend()
 	}
-	p.keepChildren(ctx, plan)
-	err := p.saveStatus(ctx)
-	return p.report.Wake(now, plan.wakeAt), errors.Join(p.report.Err(), err)
+	spec := &p.tds.Spec
+	// Setting the finalizer now saves a write at the boundary.
+	if (spec.ScaleTargetRef != nil || spec.Selector != nil) && !p.report.Note(p.setClaim(ctx, claim.Of(p.tds).With(nil, p.UseFinalizer))) {
+		return
+	}
+	switch {
+	case spec.ScaleTargetRef != nil:
+		p.keepTarget(ctx, plan.Decision)
+	case spec.Selector == nil:
+		p.keepChildren(ctx, plan)
+	case !p.keepSelected(ctx, plan.Decision):
+		return
+	}
+	if !plan.Suspended && p.releaseUnwanted(ctx) {
+		now := claim.Of(p.tds)
+		now.Kinds = slices.DeleteFunc(now.Kinds, func(kind metav1.TypeMeta) bool { return !slices.Contains(p.otherKind(), kind) })
+		p.report.Note(p.setClaim(ctx, now))
+	}
 }
 
 // saveStatus writes status if it changed, and then tells of what is new in it.
@@ -93,7 +157,7 @@ func (p *pass) saveStatus(ctx context.Context) error {
 	}
 	changed := p.tds.DeepCopy()
 	changed.Status = p.status
-	if err := p.tdsets.Update(ctx, changed, p.clients.Custom.ScheduleV1().TDSets(changed.Namespace).UpdateStatus); err != nil {
+	if err := p.tdsets.Update(ctx, changed, p.Clients.Custom.ScheduleV1().TDSets(changed.Namespace).UpdateStatus); err != nil {
 		return status.Refusal("write status", err)
 	}
 

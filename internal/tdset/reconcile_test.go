@@ -21,6 +21,7 @@ import (
 	"schedule.rs/tdset-controller/internal/informers"
 	"schedule.rs/tdset-controller/internal/owned"
 	"schedule.rs/tdset-controller/internal/status"
+	"schedule.rs/tdset-controller/internal/workload"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	customfake "schedule.rs/tdset-controller/pkg/generated/clientset/versioned/fake"
 )
@@ -149,7 +150,11 @@ func fakeReconciler(t *testing.T, tds *schedulev1.TDSet, exists []runtime.Object
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := New(connect.Clients{Kube: kube, Custom: custom}, shared, children)
+	workloads, err := workload.NewCaches(t.Context(), workload.Client{}, nil, shared.Known)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := New(shared, Config{Clients: connect.Clients{Kube: kube, Custom: custom}, Children: children, Workloads: workloads})
 	if err != nil {
 		t.Fatal(err)
 	}

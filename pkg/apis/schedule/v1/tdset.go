@@ -174,6 +174,10 @@ type TDSetStatus struct {
 	// +optional
 	ServiceName string `json:"serviceName,omitempty"`
 
+	// How many workloads the selector finds, and what becomes of them.
+	// +optional
+	Workloads *WorkloadCounts `json:"workloads,omitempty"`
+
 	// What does not stop the TDSet but deserves a look, such as a Calendar whose dates have all passed.
 	// +optional
 	// +listType=atomic
@@ -184,6 +188,16 @@ type TDSetStatus struct {
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// WorkloadCounts counts the workloads of a selector. kubectl tdset plan lists the held ones.
+type WorkloadCounts struct {
+	// The workloads that match the selector.
+	Selected int32 `json:"selected"`
+	// Those that the count holds down, directly or through their HPA.
+	Held int32 `json:"held"`
+	// Those that are left alone: excluded, owned or held by another, or the controller itself.
+	PassedOver int32 `json:"passedOver"`
 }
 
 // UnmarshalJSON reads a status that does not decode as an empty one, which the

@@ -1,0 +1,94 @@
+package tdset
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/client-go/util/workqueue"
+
+	"schedule.rs/tdset-controller/internal/workload"
+)
+
+// parallelJobs is how many of a selector's workloads are written at a time.
+const parallelJobs = 32
+
+// job is the steps for one workload and its HPA, and their outcome.
+type job struct {
+	objects  *workload.Cache
+	workload *workload.Object
+	steps    []workload.Step
+	isHeld   bool
+
+	changes []string
+	err     error
+}
+
+// run does jobs side by side, so that one that fails or is slow holds up no other.
+func (p *pass) run(ctx context.Context, order workload.Order, jobs []*job) {
+	var writing []*job
+	for _, j := range jobs {
+		if slices.ContainsFunc(j.steps, workload.Step.IsNeeded) {
+			writing = append(writing, j)
+		} else {
+			p.do(ctx, order, j)
+		}
+	}
+	if len(writing) > 0 && p.tds != nil && p.tds.DeletionTimestamp == nil && !p.report.Note(p.protect(ctx)) {
+		return
+	}
+	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), parallelJobs, len(writing), func(i int) {
+		// The loop's own guard does not reach this goroutine.
+		defer func() {
+			if cause := recover(); cause != nil {
+				writing[i].err = fmt.Errorf("panic: %v", cause)
+			}
+		}()
+		p.do(ctx, order, writing[i])
+	})
+	for _, j := range jobs {
+		p.report.Note(j.err)
+		for _, step := range j.steps {
+			p.report.Note(p.histories[step.Ref()].Contest(step.Object, p.now))
+		}
+	}
+}
+
+func (p *pass) do(ctx context.Context, order workload.Order, j *job) {
+	for _, step := range j.steps {
+		history := p.histories[step.Ref()]
+		if !history.MayWrite(step, order, p.now) {
+			continue
+		}
+		if step.IsNeeded() {
+			objects := j.objects
+			if step.Kind == workload.HPA {
+				objects = p.Workloads.HPAs
+			}
+			after, err := objects.Apply(ctx, step)
+			if after.Size != step.Size {
+				j.changes = append(j.changes, fmt.Sprintf("%v from %v to %v", after, step.Size, after.Size))
+			}
+			if step.Kind != workload.HPA {
+				j.workload = after
+			}
+			// An HPA that cannot be changed must not keep its workload asleep.
+			if err != nil {
+				j.err = err
+				continue
+			}
+		}
+		history.Took(step, order, p.now)
+	}
+}
+
+// history returns what is remembered of an object, and keeps it for the next pass.
+func (p *pass) history(o *workload.Object) *workload.History {
+	ref := o.Ref()
+	if p.histories[ref] == nil {
+		if p.histories[ref] = p.remembered[ref]; p.histories[ref] == nil {
+			p.histories[ref] = &workload.History{}
+		}
+	}
+	return p.histories[ref]
+}
