@@ -2,13 +2,17 @@ BIN := $(CURDIR)/.bin
 KUBECTL ?= kubectl
 # Flags for the controller under make run, and for go test under make test.
 ARGS ?=
+VERSION ?= $(shell awk '/^appVersion:/ { print $$2 }' artifacts/chart/Chart.yaml)
+IMAGE ?= tdset-controller:$(VERSION)
+ARCHES ?= amd64 arm64
+SYSTEMS ?= linux darwin
 
-.PHONY: help build demo install run test verify generate
+.PHONY: help build demo install run image dist monkey test test-cluster verify generate
 
 help: ## List these targets.
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 
-build: ## Build the programs into .bin.
+build: ## Build the controller and the plugin into .bin.
 	go build -o "$(BIN)/" . ./cmd/...
 
 demo: ## Start a local cluster and watch the controller scale. DEMO_SECONDS=n ends it.
@@ -23,15 +27,36 @@ run: ## Run the controller against the cluster of your kubeconfig.
 	go build -o "$(BIN)/" .
 	exec "$(BIN)/tdset-controller" --metrics-bind-address=127.0.0.1:8080 --health-probe-bind-address=127.0.0.1:8081 $(ARGS)
 
+image: ## Build the image as tarballs in dist. With IMAGE=registry/name:tag PUSH=1, push it too.
+	@for arch in $(ARCHES); do hack/dist.sh "$(VERSION)" linux $$arch . || exit; done
+	go -C hack/image run . -dir "$(CURDIR)/dist" -image "$(IMAGE)" -push=$(or $(PUSH),0) $(ARCHES)
+
+dist: ## Build archives of both programs in dist.
+	@for os in $(SYSTEMS); do for arch in $(ARCHES); do \
+		hack/dist.sh "$(VERSION)" $$os $$arch . ./cmd/... && \
+		tar -czf "dist/tdset-controller-$(VERSION)-$$os-$$arch.tar.gz" -C dist/$$os-$$arch tdset-controller kubectl-tdset || exit; \
+	done; done
+
+monkey: ## Follow requests through the three kinds of webhook, on a local cluster.
+	go run ./docs/monkey
+
 test: ## Run the unit, property and integration tests.
 	go run ./hack/programs
-	go test -race -parallel 8 -timeout 15m $(ARGS) ./...
+	go test -race -parallel 8 -timeout 20m $(ARGS) ./...
+	go -C hack/image test -race ./...
+
+test-cluster: ## Install the chart on a real kubelet and test real pods. Needs Linux and root.
+	go run ./hack/programs
+	$(MAKE) image ARCHES=$$(go env GOARCH) IMAGE=tdset-controller:test PUSH=0
+	go test -race -count 1 -tags cluster -v -exec "$(CURDIR)/hack/isolate.sh" ./test/cluster
 
 verify: ## Check generated code, go.mod and formatting, then vet and lint.
 	hack/verify-codegen.sh
 	go mod tidy -diff
+	go -C hack/image mod tidy -diff
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "Run gofmt -w on: $$unformatted"; exit 1; }
-	go vet ./...
+	go vet -tags cluster ./...
+	go -C hack/image vet ./...
 	hack/lint.sh
 
 generate: ## Regenerate the clients and CRDs after a change in pkg/apis.

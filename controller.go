@@ -14,6 +14,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -28,6 +29,7 @@ import (
 	"schedule.rs/tdset-controller/internal/book"
 	"schedule.rs/tdset-controller/internal/fresh"
 	"schedule.rs/tdset-controller/internal/informers"
+	"schedule.rs/tdset-controller/internal/metrics"
 	"schedule.rs/tdset-controller/internal/status"
 	"schedule.rs/tdset-controller/internal/tdset"
 )
@@ -36,7 +38,7 @@ import (
 // seconds would leave a workload asleep long after an outage has ended.
 const (
 	firstRetry   = 20 * time.Millisecond
-	slowestRetry = 10 * time.Second
+	slowestRetry = 5 * time.Second
 )
 
 // reconciler makes the cluster match one object.
@@ -58,10 +60,10 @@ type controller struct {
 	unwatch []func() error
 }
 
-func newController(kind string, r reconciler, now func() time.Time) *controller {
+func newController(kind, namespace string, r reconciler, now func() time.Time) *controller {
 	queue := workqueue.NewTypedRateLimitingQueueWithConfig(
 		workqueue.NewTypedItemExponentialFailureRateLimiter[cache.ObjectName](firstRetry, slowestRetry),
-		workqueue.TypedRateLimitingQueueConfig[cache.ObjectName]{Name: kind},
+		workqueue.TypedRateLimitingQueueConfig[cache.ObjectName]{Name: path.Join(kind, namespace)},
 	)
 	return &controller{kind: kind, reconciler: r, now: now, queue: queue, alarms: alarm.New(now, queue.Add)}
 }
@@ -69,7 +71,7 @@ func newController(kind string, r reconciler, now func() time.Time) *controller 
 // Step 1: say which changes concern which keys.
 
 func newTDSetController(shared *informers.Set, r *tdset.Reconciler, now func() time.Time) (*controller, error) {
-	c := newController(tdset.Kind.Kind, r, now)
+	c := newController(tdset.Kind.Kind, shared.Namespace, r, now)
 	r.Forget()
 	// The informers of other kinds of workload start when a TDSet names them.
 	r.Workloads.OnChange(c.enqueuer(r.ForWorkload))
@@ -84,7 +86,7 @@ func newTDSetController(shared *informers.Set, r *tdset.Reconciler, now func() t
 }
 
 func newBookController(shared *informers.Set, r *book.Reconciler, now func() time.Time) (*controller, error) {
-	c := newController(book.Kind.Kind, r, now)
+	c := newController(book.Kind.Kind, shared.Namespace, r, now)
 	return c, errors.Join(
 		watch(c, shared.Books.TypedInformer(), itself, nil),
 		watch(c, shared.ConfigMaps.TypedInformer(), ownerOfKind(book.Kind), nil),
@@ -188,8 +190,9 @@ func (c *controller) run(ctx, stop context.Context, workers int) {
 
 func (c *controller) process(ctx context.Context, key cache.ObjectName) {
 	logger := klog.FromContext(ctx).WithValues("kind", c.kind, "object", key.String())
-	now := c.now()
+	now, started := c.now(), time.Now()
 	wakeAt, err := c.reconcile(klog.NewContext(ctx, logger), key, now)
+	metrics.Reconciled(c.kind, time.Since(started), err)
 
 	// Set after a failure too, so that a boundary never waits for a retry.
 	c.alarms.Set(key, now, wakeAt)
@@ -200,10 +203,11 @@ func (c *controller) process(ctx context.Context, key cache.ObjectName) {
 	}
 	// No key is ever given up: nothing else might come to revive its schedule.
 	c.queue.AddRateLimited(key)
-	if errors.Is(err, status.ErrOutdated) || ctx.Err() != nil {
+	// Only failures 1, 2, 4, 8 and so on are errors in the log, or an outage would flood it.
+	if failures := c.queue.NumRequeues(key); failures&(failures-1) != 0 || errors.Is(err, status.ErrOutdated) || ctx.Err() != nil {
 		logger.V(2).Info("Trying again", "cause", err)
 	} else {
-		logger.Error(err, "Reconcile failed, trying again", "failures", c.queue.NumRequeues(key))
+		logger.Error(err, "Reconcile failed, trying again", "failures", failures)
 	}
 }
 

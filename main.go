@@ -4,6 +4,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"flag"
@@ -17,16 +18,20 @@ import (
 
 	"k8s.io/klog/v2"
 
+	"schedule.rs/tdset-controller/artifacts"
+	"schedule.rs/tdset-controller/internal/admission"
 	"schedule.rs/tdset-controller/internal/book"
 	"schedule.rs/tdset-controller/internal/connect"
 	"schedule.rs/tdset-controller/internal/informers"
 	"schedule.rs/tdset-controller/internal/leader"
+	"schedule.rs/tdset-controller/internal/metrics"
 	"schedule.rs/tdset-controller/internal/options"
 	"schedule.rs/tdset-controller/internal/owned"
 	"schedule.rs/tdset-controller/internal/serve"
 	"schedule.rs/tdset-controller/internal/tdset"
 	"schedule.rs/tdset-controller/internal/version"
 	"schedule.rs/tdset-controller/internal/workload"
+	schedulelisters "schedule.rs/tdset-controller/pkg/generated/listers/schedule/v1"
 )
 
 // gracePeriod is how long the work in hand may take after a signal. The earlier
@@ -43,7 +48,12 @@ func main() {
 	case opts.Version:
 		fmt.Println("tdset-controller", version.String())
 		return
+	case opts.PrintCRDs:
+		fmt.Printf("%s", bytes.Join(artifacts.CRDs(), nil))
+		return
 	}
+	opts.Logging.Start()
+	metrics.ObserveClientGo()
 
 	stop, resetSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the program at once.
@@ -86,34 +96,57 @@ func run(stop context.Context, opts options.Options) error {
 		return err
 	}
 
-	var scopes []*scope
-	for _, namespace := range opts.Namespaces {
-		s, err := newScope(stop, cluster, namespace, opts)
-		if err != nil {
-			return err
-		}
-		if err := s.informers.Start(stop); err != nil {
-			return err
-		}
-		scopes = append(scopes, s)
+	scopes, err := startScopes(stop, cluster, opts)
+	if err != nil {
+		return err
+	}
+	// Every replica serves these from its caches, leader or not.
+	reconcilers := admission.Reconcilers{}
+	var listers []schedulelisters.TDSetLister
+	for namespace, s := range scopes {
+		reconcilers[namespace], listers = s.tdsets, append(listers, s.informers.TDSets.Lister())
+	}
+	if err := errors.Join(metrics.ObserveTDSets(listers...), serve.StartWebhook(ctx, opts.WebhookAddress, opts.WebhookCertDir, admission.Handler(reconcilers))); err != nil {
+		return err
 	}
 	ready.Store(true)
 	klog.InfoS("Caches are full", "version", version.String(), "server", cluster.Server)
 
-	return election.Run(ctx, stop, func(term context.Context) error {
-		var running sync.WaitGroup
-		for _, s := range scopes {
-			controllers, err := s.controllers(time.Now)
-			if err != nil {
-				return err
-			}
-			for _, c := range controllers {
-				running.Go(func() { c.run(term, stop, opts.Workers) })
-			}
+	return election.Run(ctx, stop, func(term context.Context) error { return lead(term, stop, scopes, opts.Workers) })
+}
+
+// lead runs the controllers for one term of leadership.
+func lead(term, stop context.Context, scopes map[string]*scope, workers int) error {
+	metrics.Leading.Set(1)
+	defer metrics.Leading.Set(0)
+	var running sync.WaitGroup
+	for _, s := range scopes {
+		controllers, err := s.controllers(time.Now)
+		if err != nil {
+			return err
 		}
-		running.Wait()
-		return nil
-	})
+		for _, c := range controllers {
+			running.Go(func() { c.run(term, stop, workers) })
+		}
+	}
+	running.Wait()
+	return nil
+}
+
+// startScopes returns a scope for each namespace, once its caches are full.
+func startScopes(ctx context.Context, cluster *connect.Cluster, opts options.Options) (map[string]*scope, error) {
+	scopes := map[string]*scope{}
+	for _, namespace := range opts.Namespaces {
+		s, err := newScope(ctx, cluster, namespace, opts)
+		if err != nil {
+			return nil, err
+		}
+		if err := s.informers.Start(ctx); err != nil {
+			return nil, err
+		}
+		scopes[namespace] = s
+	}
+	return scopes, nil
 }
 
 // scope is the caches and reconcilers for one namespace, or for all.

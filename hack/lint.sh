@@ -14,6 +14,8 @@ linter=golangci-lint
 if [[ $("$linter" version --short 2>/dev/null) != "$pinned" ]]; then
   echo "Building golangci-lint $pinned (minutes the first time)"
   go -C hack/lint build -o "$PWD/.bin/" tool
-  linter=.bin/golangci-lint
+  linter=$PWD/.bin/golangci-lint
 fi
-exec "$linter" run ./...
+"$linter" run ./...
+cd hack/image
+"$linter" run ./...

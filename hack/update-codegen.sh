@@ -22,3 +22,8 @@ rm -rf "$out" artifacts/crds/*.yaml pkg/apis/*/v*/zz_generated.*.go
   --versioned-clientset-package "$module/$out/clientset/versioned" \
   --listers-package "$module/$out/listers" "${packages[@]}"
 "$bin/controller-gen" crd paths=./pkg/apis/... output:crd:dir=artifacts/crds
+
+# Helm wants the CRDs inside the chart, and kustomize a list of them.
+rm -f artifacts/chart/crds/*.yaml
+cp artifacts/crds/*.yaml artifacts/chart/crds
+(cd artifacts/crds && echo "resources:" && printf '  - %s\n' *.yaml) >artifacts/crds/Kustomization

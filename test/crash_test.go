@@ -30,7 +30,7 @@ type trial struct {
 }
 
 // mostWrites is more than any phase takes, which the test checks.
-const mostWrites = 8
+const mostWrites = 6
 
 func (t *trial) name(role string) string { return fmt.Sprintf("%s-%d", role, t.number) }
 

@@ -1,6 +1,7 @@
 package test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -101,9 +102,14 @@ func TestAStandbyTakesOver(t *testing.T) {
 	e.editTDSet("shop", `defaultReplica: 2`)
 	e.awaitTDSet("shop", "Reconciled")
 	expect(e, "the standby's writes", standby.takeWrites(), "")
+	shard := newEnvOn(t, shared)
+	shard.startController(flags...)
+	shard.apply(tdset("shop", shop+`defaultReplica: 1`))
+	shard.awaitSize("shop", 1)
 
 	leader.Signal(syscall.SIGTERM)
 	expect(e, "the exit code", e.exitCode(leader.Process), 0)
 	e.editTDSet("shop", `defaultReplica: 3`)
 	e.awaitSize("shop", 3)
+	expect(e, "the standby filled its caches anew", strings.Contains(fmt.Sprint(standby.take()), "WATCH"), false)
 }

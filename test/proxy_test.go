@@ -3,6 +3,7 @@ package test
 import (
 	"encoding/json"
 	"encoding/pem"
+	"errors"
 	"io"
 	"log"
 	"net/http"
@@ -106,4 +107,15 @@ func refuse(w http.ResponseWriter, refusal *apierrors.StatusError) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(int(status.Code))
 	_ = json.NewEncoder(w).Encode(status)
+}
+
+// failing answers one kind of request with an internal error.
+func failing(request string) fault {
+	return func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if summarize(r) == request {
+			refuse(w, apierrors.NewInternalError(errors.New("injected")))
+		} else {
+			pass.ServeHTTP(w, r)
+		}
+	}
 }

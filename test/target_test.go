@@ -40,7 +40,9 @@ func TestAnyKindIsHeldAndGivenBack(t *testing.T) {
 			e.awaitState(ref, "0 own 2")
 			e.editTDSet("nights", `defaultReplica: 4`)
 			e.awaitState(ref, "4 own 2")
-			e.awaitTDSet("nights", "Reconciled")
+			// This one leaves no trace in managedFields.
+			e.kubectl("scale", qualified, "--replicas=0")
+			e.awaitState(ref, "4 own 2")
 			e.editTDSet("nights", `defaultReplica: null`)
 			e.awaitState(ref, "2")
 			expect(e, "desired while released", e.awaitTDSet("nights", "Reconciled").Status.DesiredReplicas, nil)

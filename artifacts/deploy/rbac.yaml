@@ -3,6 +3,9 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: tdset-system
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+    pod-security.kubernetes.io/warn: restricted
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -16,18 +19,15 @@ metadata:
   name: tdset-controller
 rules:
   - apiGroups: [schedule.rs]
-    resources: [calendars]
-    verbs: [list, watch]
-  - apiGroups: [schedule.rs]
     resources: [tdsets]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [christianb93.github.com]
+    resources: [books, books/scale]
     verbs: [get, list, watch, patch]
   # Some clusters ask for finalizers of whoever sets an owner reference.
   - apiGroups: [schedule.rs]
     resources: [tdsets/status, tdsets/finalizers]
     verbs: [update]
-  - apiGroups: [christianb93.github.com]
-    resources: [books, books/scale]
-    verbs: [get, list, watch, patch]
   - apiGroups: [christianb93.github.com]
     resources: [books/status, books/finalizers]
     verbs: [update]
@@ -35,28 +35,66 @@ rules:
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [services, configmaps]
+    verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [apps]
     resources: [statefulsets]
     verbs: [list, watch, patch]
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]
     verbs: [list, watch, patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
   # To tell that a workload which cannot be released is about to go anyway.
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get]
-  - apiGroups: [""]
-    resources: [services, configmaps]
-    verbs: [get, list, watch, create, patch, delete]
-  - apiGroups: [""]
-    resources: [events]
-    verbs: [create]
+  # To find the field in which another kind keeps its size.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: tdset-controller-calendars
+rules:
+  - apiGroups: [schedule.rs]
+    resources: [calendars]
+    verbs: [list, watch]
+---
+# Collects the rules of every ClusterRole that has this label.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: tdset-controller-other-kinds
+aggregationRule:
+  clusterRoleSelectors:
+    - matchLabels: {schedule.rs/aggregate-to-controller: "true"}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: tdset-controller
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: tdset-controller}
+subjects:
+  - {kind: ServiceAccount, name: tdset-controller, namespace: tdset-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: tdset-controller-calendars
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: tdset-controller-calendars}
+subjects:
+  - {kind: ServiceAccount, name: tdset-controller, namespace: tdset-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: tdset-controller-other-kinds
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: tdset-controller-other-kinds}
 subjects:
   - {kind: ServiceAccount, name: tdset-controller, namespace: tdset-system}
 ---

@@ -1,4 +1,4 @@
-// Programs installs the local cluster's programs and prints their paths. make
+// Programs installs the local cluster's programs and Helm, and prints their paths. make
 // test runs it first, because go test would hide the progress of a long build.
 package main
 
@@ -14,6 +14,9 @@ import (
 
 func main() {
 	programs, err := localcluster.FindPrograms(context.Background(), os.Stderr)
+	if err == nil {
+		programs["helm"], err = localcluster.FindHelm(context.Background(), os.Stderr)
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

@@ -188,6 +188,9 @@ func (o *planOptions) write(cmd *cobra.Command, plans []planned) error {
 				fmt.Fprintln(w)
 			}
 			err = errors.Join(err, plan.WriteText(w, colour))
+			if user := plan.tds.Annotations[schedulev1.OverrideByAnnotation]; user != "" {
+				say(w, "Override or suspend was last changed by %s.", user)
+			}
 		}
 	}
 	return errors.Join(err, w.Flush())
@@ -196,9 +199,10 @@ func (o *planOptions) write(cmd *cobra.Command, plans []planned) error {
 // Programs read this output: keys may be added, but none may change or go.
 type (
 	jsonPlan struct {
-		Namespace string        `json:"namespace"`
-		Name      string        `json:"name"`
-		Segments  []jsonSegment `json:"segments"`
+		Namespace  string        `json:"namespace"`
+		Name       string        `json:"name"`
+		OverrideBy string        `json:"overrideBy,omitempty"`
+		Segments   []jsonSegment `json:"segments"`
 	}
 	jsonSegment struct {
 		From        time.Time `json:"from"`
@@ -212,7 +216,7 @@ type (
 func writeJSON(w io.Writer, plans []planned) error {
 	list := make([]jsonPlan, len(plans))
 	for i, plan := range plans {
-		list[i] = jsonPlan{Namespace: plan.tds.Namespace, Name: plan.tds.Name}
+		list[i] = jsonPlan{Namespace: plan.tds.Namespace, Name: plan.tds.Name, OverrideBy: plan.tds.Annotations[schedulev1.OverrideByAnnotation]}
 		for _, s := range plan.Segments {
 			segment := jsonSegment{From: s.From, MaxReplicas: s.MaxReplicas, Rule: s.Rule, Suspended: s.Suspended}
 			if !s.Released {

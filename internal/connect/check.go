@@ -24,7 +24,7 @@ const (
 	checkTimeout = 10 * time.Second
 	// A CRD that was applied a moment ago takes this long, at most, to be served.
 	crdPatience = 3 * time.Second
-	installCRDs = "install the CRDs with make install, or kubectl apply -f artifacts/crds"
+	installCRDs = "install the CRDs with make install, or tdset-controller --print-crds | kubectl apply -f -"
 )
 
 var (

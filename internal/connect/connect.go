@@ -5,15 +5,18 @@ package connect
 import (
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"strings"
 	"time"
 
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
+	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/util/flowcontrol"
 
 	"schedule.rs/tdset-controller/internal/version"
 	"schedule.rs/tdset-controller/internal/workload"
@@ -25,7 +28,12 @@ const requestTimeout = 15 * time.Second
 
 // Options say where the cluster is.
 type Options struct {
-	Kubeconfig, Master, Context string
+	Kubeconfig string `json:"kubeconfig"`
+	Master     string `json:"master"`
+	Context    string `json:"context"`
+	// QPS limits all requests but those of informers and the Lease. 0 is no limit.
+	QPS   float64 `json:"qps"`
+	Burst int     `json:"burst"`
 }
 
 // Clients has typed clients for the built-in kinds and for ours, and two for any kind.
@@ -41,6 +49,8 @@ type Cluster struct {
 	// Clients time out, and so cannot hold a watch open. Watch can.
 	Clients
 	Watch Clients
+	// Leases is never held back by the limit on requests.
+	Leases coordinationv1.LeasesGetter
 
 	Server string
 	// Namespace is the pod's, or the kubeconfig context's.
@@ -59,11 +69,23 @@ func To(opts Options) (*Cluster, error) {
 	// late. The server's own priority and fairness does the pacing.
 	config.QPS = -1
 
+	// The usual 30 seconds would go on waiting long after the server is back.
+	config.Dial = (&net.Dialer{Timeout: 5 * time.Second, KeepAlive: 30 * time.Second}).DialContext
+
 	cluster := &Cluster{Server: config.Host, Namespace: namespace}
-	if cluster.Watch, err = newClients(config); err != nil {
+	watching := rest.CopyConfig(config)
+	watching.Wrap(persistent)
+	if cluster.Watch, err = newClients(watching); err != nil {
 		return nil, err
 	}
 	config.Timeout = requestTimeout
+	if cluster.Leases, err = coordinationv1.NewForConfig(config); err != nil {
+		return nil, err
+	}
+	if opts.QPS > 0 {
+		config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(float32(opts.QPS), opts.Burst)
+	}
+	config.Wrap(guarded)
 	cluster.Clients, err = newClients(config)
 	return cluster, err
 }

@@ -27,6 +27,9 @@ var Managed = labels.Set{"app.kubernetes.io/managed-by": "tdset-controller"}
 
 // Set holds the informers for one namespace, or for all.
 type Set struct {
+	// Namespace is "" for all.
+	Namespace string
+
 	TDSets    scheduleinformers.TypedTDSetInformer
 	Calendars scheduleinformers.TypedCalendarInformer
 	Books     bookinformers.TypedBookInformer
@@ -46,6 +49,7 @@ func New(kube kubernetes.Interface, custom versioned.Interface, namespace string
 	// A resync would replay the cache on a timer. Each object has an alarm instead.
 	const noResync = 0
 	s := &Set{
+		Namespace: namespace,
 		custom: externalversions.NewSharedInformerFactoryWithOptions(custom, noResync,
 			externalversions.WithNamespace(namespace), externalversions.WithTransform(trim)),
 		all: kubeinformers.NewSharedInformerFactoryWithOptions(kube, noResync,

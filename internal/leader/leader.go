@@ -24,15 +24,18 @@ const releaseTimeout = 2 * time.Second
 
 // Options are the --leader-elect flags.
 type Options struct {
-	Enabled                                   bool
-	Namespace, Name                           string
-	LeaseDuration, RenewDeadline, RetryPeriod time.Duration
+	Enabled       bool            `json:"leaderElect"`
+	Namespace     string          `json:"resourceNamespace"`
+	Name          string          `json:"resourceName"`
+	LeaseDuration metav1.Duration `json:"leaseDuration"`
+	RenewDeadline metav1.Duration `json:"renewDeadline"`
+	RetryPeriod   metav1.Duration `json:"retryPeriod"`
 }
 
 // Election decides when this process may work.
 type Election struct {
 	opts Options
-	lock *resourcelock.LeaseLock
+	lock *fence
 }
 
 // New prepares an election among the replicas that serve these namespaces, and
@@ -47,13 +50,13 @@ func New(ctx context.Context, cluster *connect.Cluster, opts Options, namespaces
 	}
 	lock := &resourcelock.LeaseLock{
 		LeaseMeta:  metav1.ObjectMeta{Namespace: cmp.Or(opts.Namespace, cluster.Namespace), Name: cmp.Or(opts.Name, leaseName(namespaces))},
-		Client:     cluster.Kube.CoordinationV1(),
+		Client:     cluster.Leases,
 		LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())},
 	}
 	if _, _, err := lock.Get(ctx); err != nil && !apierrors.IsNotFound(err) {
 		return nil, cluster.Explain(err)
 	}
-	return &Election{opts: opts, lock: lock}, nil
+	return &Election{opts: opts, lock: &fence{Interface: lock, deadline: opts.RenewDeadline.Duration}}, nil
 }
 
 // leaseName gives each set of namespaces a Lease of its own.
@@ -86,7 +89,7 @@ func (e *Election) Run(ctx, stop context.Context, lead func(term context.Context
 func (e *Election) stand(ctx, stop context.Context, lead func(term context.Context) error) error {
 	won := make(chan context.Context, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: e.lock, LeaseDuration: e.opts.LeaseDuration, RenewDeadline: e.opts.RenewDeadline, RetryPeriod: e.opts.RetryPeriod,
+		Lock: e.lock, LeaseDuration: e.opts.LeaseDuration.Duration, RenewDeadline: e.opts.RenewDeadline.Duration, RetryPeriod: e.opts.RetryPeriod.Duration,
 		Callbacks: leaderelection.LeaderCallbacks{
 			OnStartedLeading: func(term context.Context) { won <- term },
 			OnStoppedLeading: func() {},
@@ -104,7 +107,16 @@ func (e *Election) stand(ctx, stop context.Context, lead func(term context.Conte
 	}()
 	select {
 	case term := <-won:
-		err = lead(term)
+		err = lead(connect.WithGuard(term, func() error {
+			err := e.lock.check()
+			if err != nil {
+				withdraw()
+			}
+			return err
+		}))
+		if stop.Err() == nil {
+			klog.InfoS("Lost the Lease, standing again", "lease", e.lock.Describe())
+		}
 	case <-stop.Done():
 	}
 	withdraw()

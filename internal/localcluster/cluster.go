@@ -5,7 +5,6 @@ package localcluster
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -20,10 +19,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-	"k8s.io/client-go/util/cert"
-	"k8s.io/client-go/util/keyutil"
 )
 
 const (
@@ -42,17 +37,28 @@ type Cluster struct {
 	Kube       kubernetes.Interface
 	Programs   Programs
 
-	processes []*Process
-	stopNode  func()
+	// address is where pods reach the API server; loopback if there are no real ones.
+	address       string
+	apiServerArgs []string
+	apiServer     *Process
+	processes     []*Process
+	stopNode      func()
 }
 
 // Start runs etcd and the API server. Nothing acts on objects until StartWorkloads.
-func Start(ctx context.Context, programs Programs) (_ *Cluster, err error) {
+func Start(ctx context.Context, programs Programs, apiServerArgs ...string) (*Cluster, error) {
+	// Endpoints may not hold a loopback address.
+	return StartOn(ctx, programs, loopback, append(apiServerArgs, "--endpoint-reconciler-type=none")...)
+}
+
+// StartOn is Start for real pods, with the API server on an address that they
+// can reach. Use it only in a network namespace of one's own.
+func StartOn(ctx context.Context, programs Programs, address string, apiServerArgs ...string) (_ *Cluster, err error) {
 	dir, err := os.MkdirTemp("", "tdset-cluster-")
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{Dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig"), Programs: programs, stopNode: func() {}}
+	c := &Cluster{Dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig"), Programs: programs, address: address, stopNode: func() {}}
 	defer func() {
 		if err != nil {
 			c.Stop()
@@ -64,49 +70,64 @@ func Start(ctx context.Context, programs Programs) (_ *Cluster, err error) {
 		return nil, err
 	}
 	etcd, etcdPeer := "http://"+net.JoinHostPort(loopback, ports[0]), "http://"+net.JoinHostPort(loopback, ports[1])
-	if err := c.writeCredentials("https://" + net.JoinHostPort(loopback, ports[2])); err != nil {
+	if err := c.writeCredentials("https://" + net.JoinHostPort(address, ports[2])); err != nil {
 		return nil, err
 	}
-	err = errors.Join(
-		c.start("etcd", "--data-dir=etcd-data", "--unsafe-no-fsync", "--log-level=warn",
-			"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
-			"--listen-peer-urls="+etcdPeer, "--initial-advertise-peer-urls="+etcdPeer, "--initial-cluster=default="+etcdPeer),
-		c.start("kube-apiserver", "--etcd-servers="+etcd,
-			"--bind-address="+loopback, "--advertise-address="+loopback, "--secure-port="+ports[2],
-			"--tls-cert-file=server.crt", "--tls-private-key-file=server.key",
-			"--token-auth-file=tokens.csv", "--authorization-mode=RBAC",
-			"--service-account-issuer=https://kubernetes.default.svc",
-			"--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key",
-			"--service-cluster-ip-range=10.96.0.0/16",
-			// Endpoints may not hold a loopback address.
-			"--endpoint-reconciler-type=none",
-			"--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
-			"--disable-admission-plugins=TaintNodesByCondition"),
-	)
+	err = c.start("etcd", "--data-dir=etcd-data", "--unsafe-no-fsync", "--log-level=warn",
+		"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
+		"--listen-peer-urls="+etcdPeer, "--initial-advertise-peer-urls="+etcdPeer, "--initial-cluster=default="+etcdPeer)
 	if err != nil {
 		return nil, err
 	}
-	return c, c.await(ctx, "the API server", func(ctx context.Context) error {
+	c.apiServerArgs = append([]string{"--etcd-servers=" + etcd,
+		"--bind-address=" + address, "--advertise-address=" + address, "--secure-port=" + ports[2],
+		"--tls-cert-file=server.crt", "--tls-private-key-file=server.key",
+		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC",
+		"--service-account-issuer=https://kubernetes.default.svc",
+		"--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key",
+		"--service-cluster-ip-range=10.96.0.0/16",
+		"--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
+		// No node-lifecycle controller runs to lift the taint of a new node.
+		"--disable-admission-plugins=TaintNodesByCondition",
+	}, apiServerArgs...)
+	return c, c.StartAPIServer(ctx)
+}
+
+// StartAPIServer runs the API server, at first or after KillAPIServer, and waits until it is ready.
+func (c *Cluster) StartAPIServer(ctx context.Context) error {
+	if err := c.start("kube-apiserver", c.apiServerArgs...); err != nil {
+		return err
+	}
+	c.apiServer = c.processes[len(c.processes)-1]
+	return c.await(ctx, "the API server", func(ctx context.Context) error {
 		return c.Kube.Discovery().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error()
 	})
 }
 
-// StartWorkloads adds the controller-manager, the scheduler and the node. Install
-// CRDs first: the garbage collector looks for new kinds only twice a minute.
+// KillAPIServer ends the API server. etcd keeps the objects.
+func (c *Cluster) KillAPIServer() {
+	c.apiServer.Kill()
+	c.processes = slices.DeleteFunc(c.processes, func(p *Process) bool { return p == c.apiServer })
+}
+
+// StartWorkloads adds the controller-manager, the scheduler and, on loopback, the
+// simulated node. Install CRDs first: the garbage collector looks for new kinds only twice a minute.
 func (c *Cluster) StartWorkloads(ctx context.Context) error {
 	common := []string{"--kubeconfig=" + c.Kubeconfig, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=1000"}
 	err := errors.Join(
 		// The simulated node sends no heartbeats, so nothing may judge it by them.
 		c.start("kube-controller-manager", append(common, "--controllers=*,-node-lifecycle-controller",
-			"--horizontal-pod-autoscaler-sync-period=2s",
+			"--horizontal-pod-autoscaler-sync-period=2s", "--root-ca-file=server.crt",
 			"--flex-volume-plugin-dir="+filepath.Join(c.Dir, "volume-plugins"))...),
 		c.start("kube-scheduler", common...),
 	)
 	if err != nil {
 		return err
 	}
-	if c.stopNode, err = startNode(ctx, c.Kube); err != nil {
-		return err
+	if c.address == loopback {
+		if c.stopNode, err = startNode(ctx, c.Kube); err != nil {
+			return err
+		}
 	}
 	return c.await(ctx, "the controller-manager", func(ctx context.Context) error {
 		_, err := c.Kubectl(ctx, "", "get", "serviceaccount", "default")
@@ -129,12 +150,17 @@ func (c *Cluster) Install(ctx context.Context) error {
 // Kubectl runs kubectl as the administrator and returns what it printed. It
 // neither reads nor writes anything in the user's home.
 func (c *Cluster) Kubectl(ctx context.Context, stdin string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, c.Programs["kubectl"], args...)
+	return c.Run(ctx, c.Programs["kubectl"], stdin, args...)
+}
+
+// Run is Kubectl for any program that reads KUBECONFIG.
+func (c *Cluster) Run(ctx context.Context, program, stdin string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Env = append(os.Environ(), "KUBECONFIG="+c.Kubeconfig, "HOME="+c.Dir, "KUBECACHEDIR="+filepath.Join(c.Dir, "kubectl-cache"), "KUBERC=off")
 	cmd.Stdin = strings.NewReader(stdin)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
-		err = fmt.Errorf("kubectl %s: %w: %s", strings.Join(args, " "), err, out)
+		err = fmt.Errorf("%s %s: %w: %s", filepath.Base(program), strings.Join(args, " "), err, out)
 	}
 	return string(out), err
 }
@@ -174,42 +200,6 @@ func (c *Cluster) await(ctx context.Context, what string, check func(context.Con
 		return fmt.Errorf("waiting for %s: %w", what, errors.Join(err, last))
 	}
 	return nil
-}
-
-func (c *Cluster) writeCredentials(server string) error {
-	serverCert, serverKey, err := cert.GenerateSelfSignedCertKey(loopback, nil, nil)
-	if err != nil {
-		return err
-	}
-	accountsKey, err := keyutil.MakeEllipticPrivateKeyPEM()
-	if err != nil {
-		return err
-	}
-	token := rand.Text()
-	for name, content := range map[string][]byte{
-		"server.crt": serverCert, "server.key": serverKey, "accounts.key": accountsKey,
-		"tokens.csv": []byte(token + ",admin,admin,system:masters\n"),
-	} {
-		if err := os.WriteFile(filepath.Join(c.Dir, name), content, 0o600); err != nil {
-			return err
-		}
-	}
-	c.Config = &rest.Config{Host: server, BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAData: serverCert}, QPS: -1}
-	if c.Kube, err = kubernetes.NewForConfig(c.Config); err != nil {
-		return err
-	}
-	return WriteKubeconfig(c.Kubeconfig, c.Config)
-}
-
-// WriteKubeconfig saves the server, its certificate and the token of config.
-func WriteKubeconfig(path string, config *rest.Config) error {
-	const name = "tdset-local"
-	return clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: config.Host, CertificateAuthorityData: config.CAData}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {Token: config.BearerToken}},
-		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
-		CurrentContext: name,
-	}, path)
 }
 
 func freePorts(count int) ([]string, error) {

@@ -54,6 +54,9 @@ func StartProcess(cmd *exec.Cmd, logPath string) (*Process, error) {
 	return p, nil
 }
 
+// Pid returns the process id.
+func (p *Process) Pid() int { return p.cmd.Process.Pid }
+
 // Exited is closed when the program has ended.
 func (p *Process) Exited() <-chan struct{} { return p.exited }
 

@@ -19,6 +19,9 @@ import (
 // source is pinned in hack/kubernetes/go.mod.
 const condaVersion = "1.34.3"
 
+// helmVersion is also pinned in hack/helm/go.mod.
+const helmVersion = "4.2.0"
+
 var kubernetesPrograms = []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"}
 
 // Programs maps the name of each control-plane program to its path.
@@ -27,12 +30,7 @@ type Programs map[string]string
 // FindPrograms returns etcd, kubectl and the control plane, and installs them
 // first if the cache lacks them. It tells progress what it is doing.
 func FindPrograms(ctx context.Context, progress io.Writer) (Programs, error) {
-	cache, err := cacheDir()
-	if err != nil {
-		return nil, err
-	}
-	// go test runs packages side by side, and each may ask at the same moment.
-	unlock, err := lock(filepath.Join(cache, "lock"))
+	in, unlock, err := newInstaller(progress)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +45,6 @@ func FindPrograms(ctx context.Context, progress io.Writer) (Programs, error) {
 	}
 	// An envtest folder has no controller-manager or scheduler, so what it
 	// lacks comes from the other sources.
-	in := installer{cache: cache, progress: progress}
 	if !found.has(kubernetesPrograms...) {
 		dir, err := in.kubernetes(ctx)
 		if err != nil {
@@ -88,6 +85,35 @@ type installer struct {
 	progress io.Writer
 }
 
+// newInstaller takes a lock: go test runs packages side by side, and each may
+// ask at the same moment.
+func newInstaller(progress io.Writer) (in installer, unlock func(), err error) {
+	cache, err := cacheDir()
+	if err == nil {
+		unlock, err = lock(filepath.Join(cache, "lock"))
+	}
+	return installer{cache: cache, progress: progress}, unlock, err
+}
+
+// FindHelm is FindPrograms for helm.
+func FindHelm(ctx context.Context, progress io.Writer) (string, error) {
+	in, unlock, err := newInstaller(progress)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	prefix := filepath.Join(in.cache, "helm-conda-"+helmVersion)
+	if _, err := exec.LookPath("micromamba"); err == nil && in.fromConda(ctx, prefix, "Helm", helmVersion, "kubernetes-helm") == nil {
+		return filepath.Join(prefix, "bin", "helm"), nil
+	}
+	module, dir, err := in.pinned("helm")
+	if err != nil {
+		return "", err
+	}
+	helm := filepath.Join(dir, "helm")
+	return helm, in.once(dir, "Building Helm from Go modules (minutes)", func() error { return build(ctx, module, "helm.sh/helm/v4/cmd/helm", helm, "") })
+}
+
 func (in installer) kubernetes(ctx context.Context) (string, error) {
 	wanted := os.Getenv("TDSET_KUBERNETES_VERSION")
 	if wanted == "source" {
@@ -108,13 +134,18 @@ func (in installer) kubernetes(ctx context.Context) (string, error) {
 
 func (in installer) kubernetesFromConda(ctx context.Context, version string) (string, error) {
 	prefix := filepath.Join(in.cache, "kubernetes-conda-"+version)
-	err := in.once(prefix, "Installing Kubernetes "+version+" from conda-forge (seconds)", func() error {
-		_, err := output(ctx, "", "micromamba", "create", "--yes", "--quiet", "--prefix", prefix,
-			"--override-channels", "--channel", "conda-forge",
-			"kubernetes-server=="+version, "kubernetes-client=="+version)
+	return filepath.Join(prefix, "bin"), in.fromConda(ctx, prefix, "Kubernetes", version, "kubernetes-server", "kubernetes-client")
+}
+
+func (in installer) fromConda(ctx context.Context, prefix, what, version string, packages ...string) error {
+	return in.once(prefix, "Installing "+what+" "+version+" from conda-forge (seconds)", func() error {
+		args := []string{"create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
+		for _, name := range packages {
+			args = append(args, name+"=="+version)
+		}
+		_, err := output(ctx, "", "micromamba", args...)
 		return err
 	})
-	return filepath.Join(prefix, "bin"), err
 }
 
 func (in installer) kubernetesFromSource(ctx context.Context) (string, error) {

@@ -104,7 +104,7 @@ func readAtMost(path string, from io.Reader, room int64) ([]byte, error) {
 
 // Parse splits the content of one file. A List gives its items.
 func Parse(file string, data []byte) (documents []Document) {
-	texts, err := split(toPlainUTF8(data))
+	texts, err := split(PlainUTF8(data))
 	number := 0
 	for _, text := range texts {
 		asJSON, err := toJSON(text)
@@ -120,7 +120,8 @@ func Parse(file string, data []byte) (documents []Document) {
 	return documents
 }
 
-func toPlainUTF8(data []byte) []byte {
+// PlainUTF8 undoes what editors do to a file: UTF-16, a BOM, and other line ends.
+func PlainUTF8(data []byte) []byte {
 	var withoutBOM encoding.Encoding = unicode.UTF8
 	switch bytes.IndexByte(data[:min(2, len(data))], 0) {
 	case 0:

@@ -5,7 +5,6 @@ package schema
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -41,25 +40,17 @@ type Kind struct {
 
 // Load returns the project's kinds.
 func Load() (kinds []*Kind, err error) {
-	files, err := fs.Glob(artifacts.CRDs, "crds/*.yaml")
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range files {
-		kind, err := load(file)
+	for _, text := range artifacts.CRDs() {
+		kind, err := load(text)
 		if err != nil {
-			return nil, fmt.Errorf("the built-in %s: %w", file, err)
+			return nil, fmt.Errorf("a built-in CRD: %w", err)
 		}
 		kinds = append(kinds, kind)
 	}
 	return kinds, nil
 }
 
-func load(file string) (*Kind, error) {
-	text, err := artifacts.CRDs.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
+func load(text []byte) (k *Kind, err error) {
 	var crd apiextensionsv1.CustomResourceDefinition
 	if err := yaml.Unmarshal(text, &crd); err != nil {
 		return nil, err
@@ -69,7 +60,7 @@ func load(file string) (*Kind, error) {
 	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(version.Schema.OpenAPIV3Schema, &props, nil); err != nil {
 		return nil, err
 	}
-	k := &Kind{
+	k = &Kind{
 		TypeMeta:   metav1.TypeMeta{APIVersion: crd.Spec.Group + "/" + version.Name, Kind: crd.Spec.Names.Kind},
 		namespaced: crd.Spec.Scope == apiextensionsv1.NamespaceScoped,
 	}

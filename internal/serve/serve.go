@@ -11,12 +11,33 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"k8s.io/klog/v2"
+
+	"schedule.rs/tdset-controller/pkg/webhook"
 )
 
-// Start serves handler on address until ctx ends; an address of 0 serves
-// nothing. flag names the setting in messages.
+// IsOff reports whether an address turns its server off.
+func IsOff(address string) bool { return address == "0" || address == "" }
+
+// Start serves handler on address until ctx ends. flag names the setting in messages.
 func Start(ctx context.Context, flag, address string, handler http.Handler) error {
-	if address == "0" || address == "" {
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	return start(ctx, flag, address, server, server.Serve)
+}
+
+// StartWebhook is Start with TLS.
+func StartWebhook(ctx context.Context, address, certDir string, handler http.Handler) error {
+	if IsOff(address) {
+		return nil
+	}
+	server, err := webhook.NewServer(certDir, handler)
+	if err != nil {
+		return fmt.Errorf("%w; check --webhook-cert-dir", err)
+	}
+	return start(ctx, "--webhook-bind-address", address, server, func(l net.Listener) error { return server.ServeTLS(l, "", "") })
+}
+
+func start(ctx context.Context, flag, address string, server *http.Server, serve func(net.Listener) error) error {
+	if IsOff(address) {
 		return nil
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
@@ -24,10 +45,10 @@ func Start(ctx context.Context, flag, address string, handler http.Handler) erro
 		return fmt.Errorf("%w: give %s another address, or 0 to turn that server off", err, flag)
 	}
 	klog.InfoS("Listening", "flag", flag, "address", listener.Addr().String())
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
+	server.ErrorLog = klog.NewStandardLogger("INFO")
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	go func() {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			klog.ErrorS(err, "Stopped listening", "flag", flag)
 		}
 	}()

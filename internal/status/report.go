@@ -78,10 +78,15 @@ func (r *Report) Err() error { return errors.Join(r.failures...) }
 // is then not worth saving, as the retry is about to see better.
 func (r *Report) Outdated() bool { return errors.Is(r.Err(), ErrOutdated) }
 
+// WillRetry reports whether something failed that is going to be tried again.
+func (r *Report) WillRetry() bool {
+	return r.failures != nil || slices.ContainsFunc(r.stalls, func(s *Stall) bool { return s.Retry })
+}
+
 // Wake returns planned, or an earlier time if a stall must be tried again.
 func (r *Report) Wake(now, planned time.Time) time.Time {
 	retry := now.Add(RetryEvery)
-	if slices.ContainsFunc(r.stalls, func(s *Stall) bool { return s.Retry }) && (planned.IsZero() || retry.Before(planned)) {
+	if r.WillRetry() && (planned.IsZero() || retry.Before(planned)) {
 		return retry
 	}
 	return planned

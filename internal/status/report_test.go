@@ -76,11 +76,11 @@ func TestRefusal(t *testing.T) {
 	} {
 		var r Report
 		r.Note(Refusal("create Service shop", c.err))
-		got, wantWake := "retry", time.Time{}
+		got, wantWake := "retry", noon.Add(RetryEvery)
 		if errors.Is(r.Err(), ErrOutdated) {
 			got = "outdated"
 		} else if r.Err() == nil {
-			got, wantWake = r.Conditions(nil, 1, noon)[1].Reason, noon.Add(RetryEvery)
+			got = r.Conditions(nil, 1, noon)[1].Reason
 		}
 		if wake := r.Wake(noon, time.Time{}); got != c.want || !wake.Equal(wantWake) {
 			t.Errorf("%v gives %s and a wake-up at %v, want %s and %v", c.err, got, wake, c.want, wantWake)

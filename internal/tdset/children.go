@@ -60,6 +60,7 @@ func (p *pass) keepDeployment(ctx context.Context, name string, decision schedul
 	deployment, scaled, err := deployments.Patch(ctx, deployment, func(d *appsv1.Deployment) { d.Spec.Replicas = &size })
 	p.report.Note(err)
 	if scaled {
+		p.scaled = true
 		p.owner.Events.Normal(ctx, "Scaled", "Scaled Deployment %s from %d to %d (%s)", name, before, size, decision.Rule)
 	}
 	if valid && err == nil {

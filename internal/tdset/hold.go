@@ -145,6 +145,7 @@ func (p *pass) announce(ctx context.Context, reason, why string, jobs []*job) {
 		changes = append(changes[:listed], fmt.Sprintf("and %d more", more))
 	}
 	if changes != nil && p.tds != nil {
+		p.scaled = true
 		p.owner.Events.Normal(ctx, reason, "Scaled %s (%s)", strings.Join(changes, ", "), why)
 	}
 }

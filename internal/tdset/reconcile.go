@@ -43,8 +43,8 @@ type Reconciler struct {
 	Calendars *Calendars
 	tdsets    *fresh.Cache[*schedulev1.TDSet]
 	index     cache.TypedIndexer[*schedulev1.TDSet]
-	// memory maps a TDSet's name to its histories.
-	memory sync.Map
+	// These map a TDSet's name to its histories, and to a boundary that is not yet written.
+	memory, overdue sync.Map
 }
 
 type histories map[workload.Ref]*workload.History
@@ -61,7 +61,10 @@ func New(shared *informers.Set, config Config) (*Reconciler, error) {
 }
 
 // Forget drops what earlier reconciles remembered. Another leader may have worked since.
-func (r *Reconciler) Forget() { r.memory.Clear() }
+func (r *Reconciler) Forget() {
+	r.memory.Clear()
+	r.overdue.Clear()
+}
 
 // pass is one reconcile of one TDSet.
 type pass struct {
@@ -77,6 +80,7 @@ type pass struct {
 	wanted                map[workload.Ref]bool
 	remembered, histories histories
 
+	scaled bool
 	report status.Report
 	status schedulev1.TDSetStatus
 }
@@ -89,11 +93,13 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 	case p.tds == nil:
 		// The garbage collector removes children. What the TDSet only held is ours to give back.
 		p.releaseUnwanted(ctx)
+		r.overdue.Delete(name)
 	case p.tds.DeletionTimestamp != nil:
 		err = p.finish(ctx)
 	default:
-		plan := p.plan()
+		started, plan := time.Now(), p.plan()
 		p.keep(ctx, plan)
+		p.measureLateness(time.Since(started))
 		wakeAt, err = plan.wakeAt, p.saveStatus(ctx)
 	}
 	if len(p.histories) > 0 && !wakeAt.IsZero() {

@@ -3,10 +3,18 @@ package version
 
 import "runtime/debug"
 
-// String returns the version that the Go tool took from Git when it built the program.
+// release is the chart's appVersion. make image and make dist stamp the exact version.
+const release = "v0.1.0"
+
+var stamped string
+
+// String returns the stamped version, else the one that the Go tool took from Git.
 func String() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+	if stamped != "" {
+		return stamped
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}
-	return "(devel)"
+	return release + "+source"
 }

@@ -113,6 +113,24 @@ func (c *Caches) For(ctx context.Context, namespace string, gvk schema.GroupVers
 	return o.Cache, nil
 }
 
+// Peek returns an object, or nil, without starting an informer. One of another kind has no size.
+func (c *Caches) Peek(ctx context.Context, gvk schema.GroupVersionKind, ref Ref) (*Object, error) {
+	if known := c.Known(ref.GroupKind); known != nil {
+		return known.Get(ctx, cache.NewObjectName(ref.Namespace, ref.Name))
+	}
+	kind, err := c.client.Resolve(ctx, gvk)
+	if err != nil {
+		return nil, err
+	}
+	obj, err := c.client.metadata.Resource(kind.Resource).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, kind.refusal("read "+ref.String(), err)
+	}
+	return trim(obj, kind, Size{}), nil
+}
+
 func (c *Caches) tryWatch(ctx context.Context, kind *Kind, namespace string) error {
 	client := c.client.dynamic.Resource(kind.Resource).Namespace(namespace)
 	list, err := client.List(ctx, metav1.ListOptions{Limit: 1})

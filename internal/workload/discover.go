@@ -5,8 +5,10 @@ import (
 	"errors"
 	"slices"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"schedule.rs/tdset-controller/internal/status"
@@ -24,13 +26,34 @@ func (c Client) Resolve(ctx context.Context, gvk schema.GroupVersionKind) (*Kind
 	} else if err == nil {
 		for _, kind := range scalable(list) {
 			if kind.Name == gvk.Kind {
-				return kind, nil
+				return kind, c.findSizeField(ctx, kind)
 			}
 		}
 	}
 	stall := status.Stalled(status.TargetNotFound, "The cluster has no namespaced kind %s in %s with a scale subresource: install its CRD, or correct spec.scaleTargetRef.", gvk.Kind, gvk.GroupVersion())
 	stall.Retry = true
 	return nil, stall
+}
+
+// findSizeField asks a kind's CRD where the size is. A wrong guess, with no CRD or
+// no right to read it, only makes a deploy look like a write through /scale.
+func (c Client) findSizeField(ctx context.Context, kind *Kind) error {
+	kind.sizeFields = []string{usualSizeField}
+	crds := apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions")
+	answer, err := c.dynamic.Resource(crds).Get(ctx, kind.Resource.GroupResource().String(), metav1.GetOptions{})
+	if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
+		return nil
+	} else if err != nil {
+		return status.Refusal("read the CRD of "+kind.Name, err)
+	}
+	var crd apiextensionsv1.CustomResourceDefinition
+	err = runtime.DefaultUnstructuredConverter.FromUnstructured(answer.Object, &crd)
+	for _, version := range crd.Spec.Versions {
+		if sub := version.Subresources; version.Name == kind.Resource.Version && sub != nil && sub.Scale != nil {
+			kind.sizeFields = []string{sub.Scale.SpecReplicasPath}
+		}
+	}
+	return err
 }
 
 func knownKind(gk schema.GroupKind) *Kind {
@@ -63,7 +86,7 @@ func (c Client) OtherKinds(ctx context.Context) (kinds []*Kind, err error) {
 		for _, kind := range scalable(list) {
 			seen := slices.ContainsFunc(kinds, func(k *Kind) bool { return k.GroupKind() == kind.GroupKind() })
 			if !seen && knownKind(kind.GroupKind()) == nil {
-				kinds = append(kinds, kind)
+				kinds, err = append(kinds, kind), errors.Join(err, c.findSizeField(ctx, kind))
 			}
 		}
 	}

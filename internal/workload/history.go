@@ -71,7 +71,7 @@ func (h *History) Took(step Step, order Order, now time.Time) {
 	if !undoes(step) {
 		return
 	}
-	manager := cmp.Or(step.Writer, "an unknown writer")
+	manager := cmp.Or(step.Writer, "unknown, through /scale")
 	h.undone = slices.DeleteFunc(h.undone, func(u undo) bool { return now.Sub(u.at) >= peace })
 	h.undone = append(h.undone, undo{manager: manager, at: now})
 	if others := slices.DeleteFunc(slices.Clone(h.undone), func(u undo) bool { return u.manager == manager }); len(h.undone)-len(others) >= strikes {

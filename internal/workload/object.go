@@ -3,7 +3,6 @@
 package workload
 
 import (
-	"bytes"
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -18,13 +17,17 @@ import (
 type Kind struct {
 	Name     string
 	Resource schema.GroupVersionResource
+	// sizeFields are the paths of the fields that hold the size.
+	sizeFields []string
 }
+
+const usualSizeField = ".spec.replicas"
 
 // The kinds whose fields are known. Any other is scaled through /scale.
 var (
-	Deployment  = &Kind{"Deployment", appsv1.SchemeGroupVersion.WithResource("deployments")}
-	StatefulSet = &Kind{"StatefulSet", appsv1.SchemeGroupVersion.WithResource("statefulsets")}
-	HPA         = &Kind{"HorizontalPodAutoscaler", autoscalingv2.SchemeGroupVersion.WithResource("horizontalpodautoscalers")}
+	Deployment  = &Kind{"Deployment", appsv1.SchemeGroupVersion.WithResource("deployments"), []string{usualSizeField}}
+	StatefulSet = &Kind{"StatefulSet", appsv1.SchemeGroupVersion.WithResource("statefulsets"), []string{usualSizeField}}
+	HPA         = &Kind{"HorizontalPodAutoscaler", autoscalingv2.SchemeGroupVersion.WithResource("horizontalpodautoscalers"), []string{".spec.minReplicas", ".spec.maxReplicas"}}
 )
 
 func (k *Kind) isKnown() bool { return k == Deployment || k == StatefulSet || k == HPA }
@@ -71,7 +74,7 @@ type Object struct {
 	Ready   int32
 	Settled bool
 	reports reporting
-	// ViaScale says that Size was set through /scale; Writer is the field manager that set it.
+	// ViaScale says that Size was not set by a deploy. Writer is the field manager that set it, if known.
 	ViaScale bool
 	Writer   string
 	// Target is what an HPA scales.
@@ -151,37 +154,6 @@ func trim(from metav1.Object, kind *Kind, size Size) *Object {
 			metav1.SetMetaDataAnnotation(&o.ObjectMeta, key, value)
 		}
 	}
-	o.Writer, o.ViaScale = sizeWriter(from.GetManagedFields())
+	o.Writer, o.ViaScale = kind.sizeWriter(from.GetManagedFields())
 	return o
-}
-
-// sizeWriter finds who set the size last. A manager that wrote through /scale
-// owns that one field, so its entry goes as soon as anyone changes the size.
-func sizeWriter(entries []metav1.ManagedFieldsEntry) (manager string, viaScale bool) {
-	var best *metav1.ManagedFieldsEntry
-	for i := range entries {
-		entry := &entries[i]
-		if entry.Subresource == "scale" {
-			return entry.Manager, true
-		}
-		if entry.Subresource != "" || entry.Manager == FieldManager {
-			continue
-		}
-		// Another kind may call the field anything, so the latest writer will do.
-		if best == nil || ownsSize(entry) && !ownsSize(best) || ownsSize(entry) == ownsSize(best) && best.Time.Before(entry.Time) {
-			best = entry
-		}
-	}
-	if best == nil {
-		return "", false
-	}
-	return best.Manager, false
-}
-
-func ownsSize(entry *metav1.ManagedFieldsEntry) bool {
-	if entry.FieldsV1 == nil {
-		return false
-	}
-	fields := entry.FieldsV1.GetRawBytes()
-	return bytes.Contains(fields, []byte(`"f:replicas"`)) || bytes.Contains(fields, []byte(`"f:minReplicas"`)) || bytes.Contains(fields, []byte(`"f:maxReplicas"`))
 }

@@ -6,6 +6,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// OverrideByAnnotation names who last changed override or suspend. The optional
+// webhook sets it, so it is advisory.
+const OverrideByAnnotation = "schedule.rs/override-by"
+
 // +genclient
 // +k8s:deepcopy-gen:interfaces=k8s.io/apimachinery/pkg/runtime.Object
 // +kubebuilder:object:root=true

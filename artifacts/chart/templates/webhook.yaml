@@ -1,0 +1,79 @@
+{{- if .Values.webhook.enabled }}
+{{- $name := include "name" . }}
+{{- $host := printf "%s.%s.svc" $name .Release.Namespace }}
+{{- $caBundle := "" }}
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ $name }}
+  namespace: {{ quote .Release.Namespace }}
+spec:
+  selector: {{ include "labels" . }}
+  ports:
+    - {name: webhook, port: 443, targetPort: 9443}
+---
+{{- if .Values.webhook.certManager }}
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata:
+  name: {{ $name }}
+  namespace: {{ quote .Release.Namespace }}
+spec:
+  selfSigned: {}
+---
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata:
+  name: {{ $name }}
+  namespace: {{ quote .Release.Namespace }}
+spec:
+  secretName: {{ $name }}-tls
+  dnsNames: [{{ $host }}]
+  issuerRef: {name: {{ $name }}}
+{{- else }}
+{{- /* An upgrade keeps the certificate, so that the pods and the API server stay in step. */}}
+{{- $data := dig "data" dict (lookup "v1" "Secret" .Release.Namespace (printf "%s-tls" $name)) }}
+{{- if not (hasKey $data "ca.crt") }}
+{{- $ca := genCA $name 3650 }}
+{{- $pair := genSignedCert $name nil (list $host) 3650 $ca }}
+{{- $data = dict "ca.crt" (b64enc $ca.Cert) "tls.crt" (b64enc $pair.Cert) "tls.key" (b64enc $pair.Key) }}
+{{- end }}
+{{- $caBundle = get $data "ca.crt" }}
+apiVersion: v1
+kind: Secret
+type: kubernetes.io/tls
+metadata:
+  name: {{ $name }}-tls
+  namespace: {{ quote .Release.Namespace }}
+data: {{ toJson $data }}
+{{- end }}
+{{- range $verb, $kind := dict "mutate" "Mutating" "validate" "Validating" }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: {{ $kind }}WebhookConfiguration
+metadata:
+  name: {{ $name }}
+  {{- if not $caBundle }}
+  annotations: {cert-manager.io/inject-ca-from: {{ $.Release.Namespace }}/{{ $name }}}
+  {{- end }}
+webhooks:
+  - name: {{ $verb }}.tdsets.schedule.rs
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    # TDSets can be applied while the webhook is down.
+    failurePolicy: Ignore
+    timeoutSeconds: 5
+    rules:
+      - {apiGroups: [schedule.rs], apiVersions: [v1], resources: [tdsets], operations: [CREATE, UPDATE]}
+    {{- with $.Values.namespaces }}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: In, values: {{ toJson . }}}
+    {{- end }}
+    clientConfig:
+      service: {namespace: {{ quote $.Release.Namespace }}, name: {{ $name }}, path: /{{ $verb }}-tdset}
+      {{- with $caBundle }}
+      caBundle: {{ . }}
+      {{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,33 @@
+# No image is published: build one with make image.
+image:
+  repository: tdset-controller
+  # The chart's appVersion when empty.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+replicas: 2
+resources:
+  requests: {cpu: 50m, memory: 64Mi}
+  limits: {memory: 512Mi}
+nodeSelector: {}
+tolerations: []
+priorityClassName: ""
+podAnnotations: {}
+
+# Work in, and have rights in, these namespaces only. Empty is all.
+namespaces: []
+# Further kinds for scaleTargetRef, as in {apiGroup: argoproj.io, resource: rollouts}.
+otherKinds: []
+# Further flags, as in --logging-format=json.
+args: []
+
+webhook:
+  enabled: false
+  # Have cert-manager make and renew the certificate. Otherwise the chart makes one.
+  certManager: false
+
+# A PodMonitor and a PrometheusRule, for the Prometheus operator.
+monitoring:
+  enabled: false
+  labels: {}
