@@ -7,7 +7,7 @@ IMAGE ?= tdset-controller:$(VERSION)
 ARCHES ?= amd64 arm64
 SYSTEMS ?= linux darwin
 
-.PHONY: help build demo install run image dist monkey test test-cluster verify generate
+.PHONY: help build demo install run image dist bench monkey test test-cluster verify generate
 
 help: ## List these targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
@@ -36,6 +36,10 @@ dist: ## Build archives of both programs in dist.
 		hack/dist.sh "$(VERSION)" $$os $$arch . ./cmd/... && \
 		tar -czf "dist/tdset-controller-$(VERSION)-$$os-$$arch.tar.gz" -C dist/$$os-$$arch tdset-controller kubectl-tdset || exit; \
 	done; done
+
+bench: ## Measure lateness, requests and memory beside a bare client. ARGS=-h lists the options.
+	CGO_ENABLED=0 go build -trimpath -o "$(BIN)/" .
+	go run ./hack/bench $(ARGS) "$(BIN)/tdset-controller"
 
 monkey: ## Follow requests through the three kinds of webhook, on a local cluster.
 	go run ./docs/monkey

@@ -30,6 +30,7 @@ import (
 	"schedule.rs/tdset-controller/internal/fresh"
 	"schedule.rs/tdset-controller/internal/informers"
 	"schedule.rs/tdset-controller/internal/metrics"
+	"schedule.rs/tdset-controller/internal/outbox"
 	"schedule.rs/tdset-controller/internal/status"
 	"schedule.rs/tdset-controller/internal/tdset"
 )
@@ -56,23 +57,32 @@ type controller struct {
 	// key to two workers at a time. So reconcilers need no locks.
 	queue  workqueue.TypedRateLimitingInterface[cache.ObjectName]
 	alarms *alarm.Clock[cache.ObjectName]
+	// The outbox sends status and Events when no key waits, so that scaling goes first.
+	outbox *outbox.Outbox
 	// unwatch removes the handlers. The informers outlive the controller.
 	unwatch []func() error
 }
 
 func newController(kind, namespace string, r reconciler, now func() time.Time) *controller {
-	queue := workqueue.NewTypedRateLimitingQueueWithConfig(
+	queue := newQueue(path.Join(kind, namespace))
+	return &controller{
+		kind: kind, reconciler: r, now: now, queue: queue, alarms: alarm.New(now, queue.Add),
+		outbox: outbox.New(newQueue(path.Join(kind+"-reports", namespace)), func() bool { return queue.Len() > 0 }),
+	}
+}
+
+func newQueue(name string) workqueue.TypedRateLimitingInterface[cache.ObjectName] {
+	return workqueue.NewTypedRateLimitingQueueWithConfig(
 		workqueue.NewTypedItemExponentialFailureRateLimiter[cache.ObjectName](firstRetry, slowestRetry),
-		workqueue.TypedRateLimitingQueueConfig[cache.ObjectName]{Name: path.Join(kind, namespace)},
+		workqueue.TypedRateLimitingQueueConfig[cache.ObjectName]{Name: name},
 	)
-	return &controller{kind: kind, reconciler: r, now: now, queue: queue, alarms: alarm.New(now, queue.Add)}
 }
 
 // Step 1: say which changes concern which keys.
 
 func newTDSetController(shared *informers.Set, r *tdset.Reconciler, now func() time.Time) (*controller, error) {
 	c := newController(tdset.Kind.Kind, shared.Namespace, r, now)
-	r.Forget()
+	r.BeginTerm(c.outbox)
 	// The informers of other kinds of workload start when a TDSet names them.
 	r.Workloads.OnChange(c.enqueuer(r.ForWorkload))
 	return c, errors.Join(
@@ -153,16 +163,18 @@ func watch[T fresh.Object](c *controller, informer cache.TypedSharedIndexInforme
 // Step 3: workers take keys from the queue.
 
 // run works until stop or ctx ends, and returns when its workers have. After
-// stop they finish the key in hand. Requests are made under ctx, so its end cuts
+// stop they finish the key in hand and send what is in the outbox.
+// Requests are made under ctx, so its end cuts
 // them off at once.
 func (c *controller) run(ctx, stop context.Context, workers int) {
 	taking, stopTaking := context.WithCancel(ctx)
 	defer stopTaking()
 	defer context.AfterFunc(stop, stopTaking)()
 
-	var running sync.WaitGroup
+	var running, reporting sync.WaitGroup
 	running.Go(func() { c.alarms.Run(taking) })
 	for range workers {
+		reporting.Go(func() { c.outbox.Send(ctx) })
 		running.Go(func() {
 			for {
 				key, shutDown := c.queue.Get()
@@ -179,6 +191,8 @@ func (c *controller) run(ctx, stop context.Context, workers int) {
 	<-taking.Done()
 	c.queue.ShutDown()
 	running.Wait()
+	c.outbox.Close()
+	reporting.Wait()
 	for _, unwatch := range c.unwatch {
 		if err := unwatch(); err != nil {
 			klog.FromContext(ctx).Error(err, "Could not remove an event handler", "kind", c.kind)

@@ -88,7 +88,7 @@ func TestSIGTERMFinishesTheWorkInHand(t *testing.T) {
 	})
 	e.apply(tdset("shop", shop+`service: {port: 80}, defaultReplica: 1`))
 	expect(e, "the exit code", e.exitCode(c.Process), 0)
-	expect(e, "writes", c.takeWrites(), "POST deployments, POST events, POST services, POST events, PUT tdsets/shop/status")
+	expect(e, "writes", c.takeWrites(), "POST deployments, POST services, POST events, POST events, PUT tdsets/shop/status")
 }
 
 func TestAStandbyTakesOver(t *testing.T) {

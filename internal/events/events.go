@@ -26,6 +26,7 @@ const source = "tdset-controller"
 type Recorder struct {
 	client  corev1client.EventsGetter
 	subject corev1.ObjectReference
+	later   *[]func(context.Context)
 }
 
 // About returns a Recorder for obj.
@@ -36,14 +37,20 @@ func About(client corev1client.EventsGetter, kind schema.GroupVersionKind, obj m
 	}}
 }
 
+// Into returns a Recorder that sends nothing itself, but appends each sending to later.
+func (r Recorder) Into(later *[]func(context.Context)) Recorder {
+	r.later = later
+	return r
+}
+
 // Normal records a change.
 func (r Recorder) Normal(ctx context.Context, reason, format string, args ...any) {
-	r.send(ctx, corev1.EventTypeNormal, reason, fmt.Sprintf(format, args...))
+	r.record(ctx, corev1.EventTypeNormal, reason, fmt.Sprintf(format, args...))
 }
 
 // Warning records something that a person should look at.
 func (r Recorder) Warning(ctx context.Context, reason, format string, args ...any) {
-	r.send(ctx, corev1.EventTypeWarning, reason, fmt.Sprintf(format, args...))
+	r.record(ctx, corev1.EventTypeWarning, reason, fmt.Sprintf(format, args...))
 }
 
 // NewStall warns of the Stalled condition in after, unless before had it already.
@@ -55,11 +62,19 @@ func (r Recorder) NewStall(ctx context.Context, before, after []metav1.Condition
 	}
 }
 
+func (r Recorder) record(ctx context.Context, eventType, reason, message string) {
+	now, later := time.Now(), r.later
+	if r.later = nil; later == nil {
+		r.send(ctx, now, eventType, reason, message)
+	} else {
+		*later = append(*later, func(ctx context.Context) { r.send(ctx, now, eventType, reason, message) })
+	}
+}
+
 // send only logs a failure: a lost Event must not undo or repeat the change.
-func (r Recorder) send(ctx context.Context, eventType, reason, message string) {
+func (r Recorder) send(ctx context.Context, now time.Time, eventType, reason, message string) {
 	logger := klog.FromContext(ctx)
 	logger.Info("Event", "type", eventType, "reason", reason, "message", message)
-	now := time.Now()
 	_, err := r.client.Events(r.subject.Namespace).Create(ctx, &corev1.Event{
 		ObjectMeta:          metav1.ObjectMeta{Name: util.GenerateEventName(r.subject.Name, now.UnixNano())},
 		InvolvedObject:      r.subject,

@@ -117,17 +117,23 @@ func (r *Report) Conditions(old []metav1.Condition, generation int64, now time.T
 	}
 
 	condition := func(kind string, status metav1.ConditionStatus) metav1.Condition {
-		since := metav1.NewTime(now.Truncate(time.Second))
-		if before := meta.FindStatusCondition(old, kind); before != nil && before.Status == status && !before.LastTransitionTime.IsZero() {
-			since = before.LastTransitionTime
-		}
 		return metav1.Condition{Type: kind, Status: status, Reason: reason, Message: Shorten(message, 4096),
-			ObservedGeneration: generation, LastTransitionTime: since}
+			ObservedGeneration: generation, LastTransitionTime: metav1.NewTime(now.Truncate(time.Second))}
 	}
 	if abnormal == "" {
-		return []metav1.Condition{condition(TypeReady, metav1.ConditionTrue)}
+		return KeepTransitionTimes(old, []metav1.Condition{condition(TypeReady, metav1.ConditionTrue)})
 	}
-	return []metav1.Condition{condition(TypeReady, metav1.ConditionFalse), condition(abnormal, metav1.ConditionTrue)}
+	return KeepTransitionTimes(old, []metav1.Condition{condition(TypeReady, metav1.ConditionFalse), condition(abnormal, metav1.ConditionTrue)})
+}
+
+// KeepTransitionTimes gives conditions the times of old ones with the same status.
+func KeepTransitionTimes(old, conditions []metav1.Condition) []metav1.Condition {
+	for i, c := range conditions {
+		if before := meta.FindStatusCondition(old, c.Type); before != nil && before.Status == c.Status && !before.LastTransitionTime.IsZero() {
+			conditions[i].LastTransitionTime = before.LastTransitionTime
+		}
+	}
+	return conditions
 }
 
 // Shorten cuts text to at most limit bytes, since the API server refuses long messages.

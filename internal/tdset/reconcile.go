@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 
@@ -18,6 +17,7 @@ import (
 	"schedule.rs/tdset-controller/internal/events"
 	"schedule.rs/tdset-controller/internal/fresh"
 	"schedule.rs/tdset-controller/internal/informers"
+	"schedule.rs/tdset-controller/internal/outbox"
 	"schedule.rs/tdset-controller/internal/owned"
 	"schedule.rs/tdset-controller/internal/status"
 	"schedule.rs/tdset-controller/internal/workload"
@@ -43,6 +43,7 @@ type Reconciler struct {
 	Calendars *Calendars
 	tdsets    *fresh.Cache[*schedulev1.TDSet]
 	index     cache.TypedIndexer[*schedulev1.TDSet]
+	outbox    *outbox.Outbox
 	// These map a TDSet's name to its histories, and to a boundary that is not yet written.
 	memory, overdue sync.Map
 }
@@ -60,8 +61,10 @@ func New(shared *informers.Set, config Config) (*Reconciler, error) {
 	return r, errors.Join(err, informer.AddTypedIndexers(indexers))
 }
 
-// Forget drops what earlier reconciles remembered. Another leader may have worked since.
-func (r *Reconciler) Forget() {
+// BeginTerm has reports go to box, and drops what earlier reconciles remembered:
+// another leader may have worked since.
+func (r *Reconciler) BeginTerm(box *outbox.Outbox) {
+	r.outbox = box
 	r.memory.Clear()
 	r.overdue.Clear()
 }
@@ -81,6 +84,7 @@ type pass struct {
 	remembered, histories histories
 
 	scaled bool
+	events []func(context.Context)
 	report status.Report
 	status schedulev1.TDSetStatus
 }
@@ -96,11 +100,13 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 		r.overdue.Delete(name)
 	case p.tds.DeletionTimestamp != nil:
 		err = p.finish(ctx)
+		p.post()
 	default:
 		started, plan := time.Now(), p.plan()
 		p.keep(ctx, plan)
 		p.measureLateness(time.Since(started))
-		wakeAt, err = plan.wakeAt, p.saveStatus(ctx)
+		p.post()
+		wakeAt = plan.wakeAt
 	}
 	if len(p.histories) > 0 && !wakeAt.IsZero() {
 		r.memory.Store(name, p.histories)
@@ -115,7 +121,7 @@ func (r *Reconciler) begin(name cache.ObjectName, now time.Time) *pass {
 	}
 	if tds, found := r.tdsets.Get(name); found {
 		p.tds, p.owner = tds, owned.Owner{
-			Object: tds, Kind: Kind, Events: events.About(r.Clients.Kube.CoreV1(), Kind, tds),
+			Object: tds, Kind: Kind, Events: events.About(r.Clients.Kube.CoreV1(), Kind, tds).Into(&p.events),
 			Live: func(ctx context.Context) (metav1.Object, error) {
 				return r.Clients.Custom.ScheduleV1().TDSets(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
 			},
@@ -147,31 +153,4 @@ func (p *pass) keep(ctx context.Context, plan plan) {
 		now.Kinds = slices.DeleteFunc(now.Kinds, func(kind metav1.TypeMeta) bool { return !slices.Contains(p.otherKind(), kind) })
 		p.report.Note(p.setClaim(ctx, now))
 	}
-}
-
-// saveStatus writes status if it changed, and then tells of what is new in it.
-// Tying Warnings to that write keeps them from repeating, after a restart too.
-func (p *pass) saveStatus(ctx context.Context) error {
-	if p.report.Outdated() {
-		return nil
-	}
-	old := p.tds.Status
-	p.status.ObservedGeneration = p.tds.Generation
-	p.status.Conditions = p.report.Conditions(old.Conditions, p.tds.Generation, p.now)
-	if equality.Semantic.DeepEqual(old, p.status) {
-		return nil
-	}
-	changed := p.tds.DeepCopy()
-	changed.Status = p.status
-	if err := p.tdsets.Update(ctx, changed, p.Clients.Custom.ScheduleV1().TDSets(changed.Namespace).UpdateStatus); err != nil {
-		return status.Refusal("write status", err)
-	}
-
-	p.owner.Events.NewStall(ctx, old.Conditions, p.status.Conditions)
-	for _, warning := range p.status.Warnings {
-		if !slices.Contains(old.Warnings, warning) {
-			p.owner.Events.Warning(ctx, "CheckSchedule", "%s", warning)
-		}
-	}
-	return nil
 }

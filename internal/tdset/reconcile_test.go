@@ -14,11 +14,13 @@ import (
 	kubefake "k8s.io/client-go/kubernetes/fake"
 	clienttesting "k8s.io/client-go/testing"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/yaml"
 
 	"schedule.rs/tdset-controller/internal/connect"
 	"schedule.rs/tdset-controller/internal/container"
 	"schedule.rs/tdset-controller/internal/informers"
+	"schedule.rs/tdset-controller/internal/outbox"
 	"schedule.rs/tdset-controller/internal/owned"
 	"schedule.rs/tdset-controller/internal/status"
 	"schedule.rs/tdset-controller/internal/workload"
@@ -73,7 +75,7 @@ func TestReconcile(t *testing.T) {
 	}{
 		"a new TDSet starts at the count of the hour": {
 			spec: `{service: {port: 80}}`, now: at(10), wakeAt: at(17),
-			writes: []string{"create Deployment of 5", "event Created", "create services", "event Created", "status desired=5 Progressing"},
+			writes: []string{"create Deployment of 5", "create services", "event Created", "event Created", "status desired=5 Progressing"},
 		},
 		"a boundary costs one patch of one field": {
 			exists: []runtime.Object{running(t, 1)}, now: at(9), wakeAt: at(17),
@@ -123,7 +125,11 @@ func TestReconcile(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tds := shop(t, c.spec)
 			r, writes := fakeReconciler(t, tds, c.exists)
+			box := outbox.New(workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[cache.ObjectName]()), func() bool { return false })
+			r.BeginTerm(box)
 			wakeAt, err := r.Reconcile(t.Context(), cache.MetaObjectToName(tds), c.now)
+			box.Close()
+			box.Send(t.Context())
 			if err != nil || !wakeAt.Equal(c.wakeAt) {
 				t.Errorf("got a wake-up at %v and error %v, want %v", wakeAt, err, c.wakeAt)
 			}

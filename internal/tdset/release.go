@@ -98,7 +98,7 @@ func (p *pass) finish(ctx context.Context) error {
 		// What cannot be released in a namespace that is going is about to go too.
 		namespace, err := p.Clients.Kube.CoreV1().Namespaces().Get(ctx, p.name.Namespace, metav1.GetOptions{})
 		if !apierrors.IsNotFound(err) && (err != nil || namespace.DeletionTimestamp == nil) {
-			return p.saveStatus(ctx)
+			return nil
 		}
 	}
 	return p.setClaim(ctx, claim.Claim{})
