@@ -38,8 +38,8 @@ dist: ## Build archives of both programs in dist.
 	done; done
 
 bench: ## Measure lateness, requests and memory beside a bare client. ARGS=-h lists the options.
-	CGO_ENABLED=0 go build -trimpath -o "$(BIN)/" .
-	go run ./hack/bench $(ARGS) "$(BIN)/tdset-controller"
+	hack/dist.sh "$(VERSION)" linux $$(go env GOARCH) .
+	go run ./hack/bench $(ARGS) dist/linux-$$(go env GOARCH)/tdset-controller
 
 monkey: ## Follow requests through the three kinds of webhook, on a local cluster.
 	go run ./docs/monkey

@@ -27,7 +27,7 @@ func TestAnExceptionOpensAndCloses(t *testing.T) {
 	opens := soon()
 	closes, patches := opens.Add(5*time.Second), make(chan time.Time, 10)
 	c.inject(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
-		if summarize(r) == "PATCH deployments/shop" {
+		if summarize(r) == "PUT deployments/shop/scale" {
 			patches <- time.Now()
 		}
 		pass.ServeHTTP(w, r)

@@ -13,8 +13,10 @@ import (
 	"time"
 )
 
-const auditPolicy = `{apiVersion: audit.k8s.io/v1, kind: Policy, omitStages: [RequestReceived, ResponseStarted],
-  rules: [{level: Metadata, users: ["system:serviceaccount:default:bench"]}]}`
+const auditPolicy = `apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived, ResponseStarted]
+rules: [{level: Metadata, users: ["system:serviceaccount:default:bench"]}]`
 
 // auditLog is the API server's own record of the account's requests, and so the
 // same clock for every client.

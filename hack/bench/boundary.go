@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"schedule.rs/tdset-controller/internal/container"
@@ -62,7 +61,10 @@ func (o options) measure(ctx context.Context, mode string, n int) error {
 	if err := r.populate(ctx, mode, n); err != nil {
 		return err
 	}
-	bare, err := r.bareClient(ctx, n, o.rounds)
+	bare, err := r.bareClient(ctx, "bare client", r.scale, n, o.rounds)
+	if err == nil {
+		err = r.watchingClient(ctx, mode, n, o.rounds)
+	}
 	if err != nil {
 		return err
 	}
@@ -113,60 +115,18 @@ func (o options) addTDSets(ctx context.Context, r *rig, mode string, n int) erro
 	})
 }
 
-// bareClient returns the median time to scale all Deployments, at the best concurrency.
-func (r *rig) bareClient(ctx context.Context, n, rounds int) (time.Duration, error) {
-	size := int32(2)
-	sweep := func(atATime, n int, to int32) (time.Duration, error) {
-		r.audit.take()
-		started := time.Now()
-		err := each(ctx, atATime, n, func(i int) error {
-			scale := &autoscalingv1.Scale{ObjectMeta: metav1.ObjectMeta{Name: nameOf(i), Namespace: namespace}, Spec: autoscalingv1.ScaleSpec{Replicas: to}}
-			_, err := r.account.AppsV1().Deployments(namespace).UpdateScale(ctx, scale.Name, scale, metav1.UpdateOptions{})
-			return err
-		})
-		var requests []request
-		if err == nil {
-			// The log is written just after the answer.
-			err = r.await(ctx, 10*time.Millisecond, func() bool { requests = append(requests, r.audit.take()...); return len(requests) >= n })
-		}
-		_, _, last := scaleWrites(requests)
-		return last.Sub(started), err
-	}
-	best, least := 0, time.Hour
-	for _, atATime := range []int{8, 4, 16, 32, 64, 128} {
-		size++
-		took, err := sweep(atATime, min(n, 500), size)
-		if err != nil {
-			return 0, err
-		} else if took < least {
-			best, least = atATime, took
-		}
-	}
-	var times []time.Duration
-	for round := range rounds {
-		// The last round leaves them at 2, where they began.
-		took, err := sweep(best, n, int32(1+rounds-round))
-		if err != nil {
-			return 0, err
-		}
-		times = append(times, took)
-	}
-	fmt.Printf("bare client, %d at a time: %v of %v\n", best, median(times), rounded(times))
-	return median(times), nil
-}
-
 func (o options) crossBoundaries(ctx context.Context, r *rig, mode string, n int, bare time.Duration) error {
 	if _, err := r.awaitQuiet(ctx); err != nil {
 		return err
 	}
 	// Each boundary must leave time for the reports of the one before.
-	gap := 3*time.Second + 7*bare
+	gap := 3*time.Second + 6*bare
 	if mode == "selector" {
-		gap = 3*time.Second + 3*bare
+		gap = 3*time.Second + 4*bare
 	}
 	boundaries, dates := []time.Time{}, ""
 	for round := range o.rounds + o.rounds%2 {
-		boundaries = append(boundaries, time.Now().Add(time.Duration(round+1)*gap).Truncate(time.Second))
+		boundaries = append(boundaries, time.Now().Add(time.Duration(round+1)*gap-2*bare).Truncate(time.Second))
 		if round%2 == 1 {
 			dates += fmt.Sprintf("{from: %q, to: %q},", boundaries[round-1].Format(time.RFC3339), boundaries[round].Format(time.RFC3339))
 		}

@@ -25,7 +25,7 @@ type options struct {
 
 func main() {
 	var o options
-	flag.StringVar(&o.cases, "cases", "container:1,container:500,container:2000,container:10000,target:500,target:2000,target:10000,selector:2000",
+	flag.StringVar(&o.cases, "cases", "container:1,container:500,container:2000,container:10000,target:1,target:500,target:2000,target:10000,selector:2000",
 		"What to measure: container, target, selector or peer, each with a number of workloads.")
 	flag.IntVar(&o.rounds, "rounds", 3, "The boundaries of which the median is taken.")
 	flag.DurationVar(&o.churn, "churn", 0, "In place of the cases, make and remove objects for this long, and watch memory and goroutines.")

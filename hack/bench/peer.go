@@ -27,7 +27,7 @@ func (o options) measurePeer(ctx context.Context, r *rig, n int) error {
 	if err := r.populate(ctx, "peer", n); err != nil {
 		return err
 	}
-	bare, err := r.bareClient(ctx, n, o.rounds)
+	bare, err := r.bareClient(ctx, "bare client", r.scale, n, o.rounds)
 	if err != nil {
 		return err
 	}

@@ -86,10 +86,12 @@ func (s *Set) Start(ctx context.Context) error {
 func trim(obj any) (any, error) {
 	switch obj := obj.(type) {
 	case *appsv1.Deployment:
-		trimmed := workload.FromDeployment(obj)
-		if isOurs(obj) {
-			obj.ManagedFields, trimmed.Whole = nil, obj
+		if !isOurs(obj) {
+			return workload.FromDeployment(obj), nil
 		}
+		obj.ManagedFields = nil
+		trimmed := workload.FromDeployment(obj)
+		trimmed.Whole = obj
 		return trimmed, nil
 	case *appsv1.StatefulSet:
 		return workload.FromStatefulSet(obj), nil

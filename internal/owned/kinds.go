@@ -1,16 +1,20 @@
 package owned
 
 import (
+	"context"
 	"errors"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
 	"schedule.rs/tdset-controller/internal/fresh"
 	"schedule.rs/tdset-controller/internal/informers"
+	"schedule.rs/tdset-controller/internal/status"
 	"schedule.rs/tdset-controller/internal/workload"
 )
 
@@ -19,6 +23,7 @@ type Kinds struct {
 	Deployments *Kind[*appsv1.Deployment]
 	Services    *Kind[*corev1.Service]
 	ConfigMaps  *Kind[*corev1.ConfigMap]
+	kube        kubernetes.Interface
 }
 
 // NewKinds returns Kinds that read from shared and write through kube.
@@ -36,6 +41,7 @@ func NewKinds(kube kubernetes.Interface, shared *informers.Set) (Kinds, error) {
 		return shared.ConfigMaps.Lister().ConfigMaps(name.Namespace).Get(name.Name)
 	})
 	return Kinds{
+		kube: kube,
 		Deployments: &Kind[*appsv1.Deployment]{
 			name: "Deployment", empty: &appsv1.Deployment{}, cache: deployments,
 			client: func(namespace string) client[*appsv1.Deployment] { return kube.AppsV1().Deployments(namespace) },
@@ -54,4 +60,22 @@ func NewKinds(kube kubernetes.Interface, shared *informers.Set) (Kinds, error) {
 			marks:  (*corev1.ConfigMap).GetLabels,
 		},
 	}, errors.Join(deploymentsErr, servicesErr, configMapsErr)
+}
+
+// Scale sets a Deployment's size through /scale, which costs the API server about
+// half of what a patch does. On failure it returns d.
+func (k Kinds) Scale(ctx context.Context, d *appsv1.Deployment, replicas int32) (*appsv1.Deployment, error) {
+	// The answer is only a Scale. With the resourceVersion in the request, the
+	// rest of the Deployment is known to be as cached.
+	scale, err := k.kube.AppsV1().Deployments(d.Namespace).UpdateScale(ctx, d.Name, &autoscalingv1.Scale{
+		ObjectMeta: metav1.ObjectMeta{Namespace: d.Namespace, Name: d.Name, ResourceVersion: d.ResourceVersion},
+		Spec:       autoscalingv1.ScaleSpec{Replicas: replicas},
+	}, metav1.UpdateOptions{})
+	if err != nil {
+		return d, status.Refusal("scale Deployment "+d.Name, err)
+	}
+	scaled := *d
+	scaled.ResourceVersion, scaled.Generation, scaled.Spec.Replicas = scale.ResourceVersion, d.Generation+1, &scale.Spec.Replicas
+	k.Deployments.cache.Wrote(cache.MetaObjectToName(d), &scaled, nil)
+	return &scaled, nil
 }

@@ -6,6 +6,7 @@
 package owned
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -48,6 +49,7 @@ type Child[T metav1.Object] struct {
 type object[T any] interface {
 	fresh.Object
 	DeepCopy() T
+	Marshal() ([]byte, error)
 }
 
 // client is the part of a typed client that children need.
@@ -107,22 +109,13 @@ func (k *Kind[T]) Claim(ctx context.Context, owner Owner, child Child[T]) (T, er
 	return k.adopt(ctx, owner, obj)
 }
 
-// Mend gives a claimed child its shape again.
+// Mend gives a claimed child its shape again, by sending the difference if there
+// is any. On failure it returns obj.
 func (k *Kind[T]) Mend(ctx context.Context, owner Owner, obj T, child Child[T]) (T, error) {
-	obj, changed, err := k.Patch(ctx, obj, child.apply)
-	if changed {
-		owner.Events.Normal(ctx, "Updated", "Updated %s to match the spec", k.title(child.Name))
-	}
-	return obj, err
-}
-
-// Patch sends the difference that edit makes to a copy of obj, if it makes any.
-// On failure it returns obj.
-func (k *Kind[T]) Patch(ctx context.Context, obj T, edit func(T)) (result T, changed bool, err error) {
 	edited := obj.DeepCopy()
-	edit(edited)
-	if equality.Semantic.DeepEqual(obj, edited) {
-		return obj, false, nil
+	child.apply(edited)
+	if same(obj, edited) {
+		return obj, nil
 	}
 	// Blanking the UID on one side puts it into the patch, which then cannot hit
 	// another object that has taken the name.
@@ -130,9 +123,13 @@ func (k *Kind[T]) Patch(ctx context.Context, obj T, edit func(T)) (result T, cha
 	base.SetUID("")
 	patch, err := difference(base, edited)
 	if err != nil {
-		return obj, false, err
+		return obj, err
 	}
-	return k.send(ctx, obj, patch)
+	obj, changed, err := k.send(ctx, obj, patch)
+	if changed {
+		owner.Events.Normal(ctx, "Updated", "Updated %s to match the spec", k.title(child.Name))
+	}
+	return obj, err
 }
 
 // Remove deletes the owner's child of that name, if there is one.
@@ -215,6 +212,14 @@ func (k *Kind[T]) send(ctx context.Context, obj T, patch []byte) (result T, chan
 }
 
 func (k *Kind[T]) title(name string) string { return k.name + " " + name }
+
+// same is asked in every reconcile, and the answer is nearly always yes. The
+// generated protobuf encoders say so many times faster than reflection does.
+func same[T object[T]](a, b T) bool {
+	first, firstErr := a.Marshal()
+	second, secondErr := b.Marshal()
+	return firstErr == nil && secondErr == nil && bytes.Equal(first, second) || equality.Semantic.DeepEqual(a, b)
+}
 
 func difference[T any](before, after T) ([]byte, error) {
 	beforeJSON, err := json.Marshal(before)

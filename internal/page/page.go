@@ -5,7 +5,7 @@ import (
 	"bytes"
 	_ "embed" // For the layout.
 	"fmt"
-	"html/template"
+	"html"
 	"strings"
 	"sync"
 
@@ -16,9 +16,10 @@ import (
 const maxSize = corev1.MaxSecretSize
 
 var (
+	// layout is filled in without html/template. That package calls methods by
+	// name, which makes the linker keep all of client-go and the program far larger.
 	//go:embed page.html
-	layoutText string
-	layout     = template.Must(template.New("page").Parse(layoutText))
+	layout string
 
 	// oneAtATime keeps Books, however many, to one core and one syntax tree.
 	oneAtATime sync.Mutex
@@ -26,7 +27,7 @@ var (
 
 // Render returns the page, or says which limit the text exceeds. The same input
 // always gives the same result.
-func Render(title, author, markdown string) (html string, err error) {
+func Render(title, author, markdown string) (page string, err error) {
 	oneAtATime.Lock()
 	defer oneAtATime.Unlock()
 	defer recoverLimit(&err)
@@ -42,13 +43,22 @@ func Render(title, author, markdown string) (html string, err error) {
 	if err := converter.Renderer().Render(&body, source, document); err != nil {
 		return "", err
 	}
-	err = layout.Execute(&whole, struct {
-		Title, Author string
-		Contents      []heading
-		Body          template.HTML
-	}{title, author, contents, template.HTML(body.kept.String())})
+	_, err = strings.NewReplacer(
+		"{title}", html.EscapeString(title), "{author}", html.EscapeString(author), "{contents}", contentsList(contents), "{text}", body.kept.String(),
+	).WriteString(&whole, layout)
 	if size := whole.size + body.size - body.kept.Len(); size > maxSize {
 		return "", fmt.Errorf("the page is %d bytes, and a ConfigMap holds %d; split the text into several Books", size, maxSize)
 	}
 	return whole.kept.String(), err
+}
+
+func contentsList(headings []heading) string {
+	if len(headings) == 0 {
+		return ""
+	}
+	var list strings.Builder
+	for _, h := range headings {
+		fmt.Fprintf(&list, `<li class="depth%d"><a href="#%s">%s</a></li>`+"\n", h.Depth, html.EscapeString(h.ID), html.EscapeString(h.Text))
+	}
+	return "<nav><b>Contents</b><ul>\n" + list.String() + "</ul></nav>\n"
 }

@@ -56,12 +56,11 @@ func (p *pass) keepDeployment(ctx context.Context, name string, decision schedul
 	// The count goes first and alone, so that a container that the server
 	// refuses cannot hold up the morning's scale-up.
 	before := *deployment.Spec.Replicas
-	size := p.ownDeploymentSize(ctx, decision, before)
-	deployment, scaled, err := deployments.Patch(ctx, deployment, func(d *appsv1.Deployment) { d.Spec.Replicas = &size })
-	p.report.Note(err)
-	if scaled {
-		p.scaled = true
-		p.owner.Events.Normal(ctx, "Scaled", "Scaled Deployment %s from %d to %d (%s)", name, before, size, decision.Rule)
+	if size := p.ownDeploymentSize(ctx, decision, before); size != before {
+		if deployment, err = p.Children.Scale(ctx, deployment, size); p.report.Note(err) {
+			p.scaled = true
+			p.owner.Events.Normal(ctx, "Scaled", "Scaled Deployment %s from %d to %d (%s)", name, before, size, decision.Rule)
+		}
 	}
 	if valid && err == nil {
 		deployment, err = deployments.Mend(ctx, p.owner, deployment, child)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -77,9 +78,9 @@ func TestReconcile(t *testing.T) {
 			spec: `{service: {port: 80}}`, now: at(10), wakeAt: at(17),
 			writes: []string{"create Deployment of 5", "create services", "event Created", "event Created", "status desired=5 Progressing"},
 		},
-		"a boundary costs one patch of one field": {
+		"a boundary costs one write": {
 			exists: []runtime.Object{running(t, 1)}, now: at(9), wakeAt: at(17),
-			writes: []string{`patch deployments {"metadata":{"uid":"child"},"spec":{"replicas":5}}`, "event Scaled", "status desired=5 Progressing"},
+			writes: []string{"scale to 5", "event Scaled", "status desired=5 Progressing"},
 		},
 		"a moment before it nothing is scaled": {
 			exists: []runtime.Object{running(t, 1)}, now: at(9).Add(-time.Nanosecond), wakeAt: at(9),
@@ -99,7 +100,7 @@ func TestReconcile(t *testing.T) {
 		},
 		"an invalid container does not hold up the count": {
 			spec: `{container: {port: 70000}}`, exists: []runtime.Object{running(t, 1)}, now: at(10), wakeAt: at(17),
-			writes: []string{`patch deployments {"metadata":{"uid":"child"},"spec":{"replicas":5}}`, "event Scaled", "status desired=5 InvalidSpec", "event InvalidSpec"},
+			writes: []string{"scale to 5", "event Scaled", "status desired=5 InvalidSpec", "event InvalidSpec"},
 		},
 		"nothing is scaled while suspended": {
 			spec: `{suspend: true}`, exists: []runtime.Object{running(t, 3)}, now: at(10), wakeAt: at(17),
@@ -107,11 +108,11 @@ func TestReconcile(t *testing.T) {
 		},
 		"an override beats both suspension and an invalid schedule": {
 			spec: `{suspend: true, timeZone: Mars/Olympus, override: {replica: 5, until: "2027-03-01T04:00:00Z"}}`, exists: []runtime.Object{running(t, 3)}, now: at(3), wakeAt: at(4),
-			writes: []string{`patch deployments {"metadata":{"uid":"child"},"spec":{"replicas":5}}`, "event Scaled", "status desired=5 InvalidSchedule", "event InvalidSchedule"},
+			writes: []string{"scale to 5", "event Scaled", "status desired=5 InvalidSchedule", "event InvalidSchedule"},
 		},
 		"the rest runs while a Calendar is missing": {
 			spec: `{exceptions: [{calendar: gone, replica: 0}]}`, exists: []runtime.Object{running(t, 1)}, now: at(10), wakeAt: at(17),
-			writes: []string{`patch deployments {"metadata":{"uid":"child"},"spec":{"replicas":5}}`, "event Scaled", "status desired=5 CalendarNotFound", "event CalendarNotFound"},
+			writes: []string{"scale to 5", "event Scaled", "status desired=5 CalendarNotFound", "event CalendarNotFound"},
 		},
 		"a start in mid-ramp finds its step": {
 			spec: `{leadTime: 1h, ramp: {step: 2, every: 1h}}`, exists: []runtime.Object{running(t, 3)}, now: at(7), wakeAt: at(8),
@@ -145,6 +146,10 @@ func fakeReconciler(t *testing.T, tds *schedulev1.TDSet, exists []runtime.Object
 	var writes []string
 	record := func(action clienttesting.Action) (bool, runtime.Object, error) {
 		writes = append(writes, describe(action))
+		// The fake knows no /scale.
+		if update, ok := action.(clienttesting.UpdateAction); ok && action.GetSubresource() == "scale" {
+			return true, update.GetObject(), nil
+		}
 		return false, nil, nil
 	}
 	for _, verb := range []string{"create", "update", "patch", "delete"} {
@@ -177,6 +182,8 @@ func describe(action clienttesting.Action) string {
 		return what + " " + string(action.GetPatch())
 	case clienttesting.CreateAction:
 		switch obj := action.GetObject().(type) {
+		case *autoscalingv1.Scale:
+			return fmt.Sprint("scale to ", obj.Spec.Replicas)
 		case *corev1.Event:
 			return "event " + obj.Reason
 		case *appsv1.Deployment:
