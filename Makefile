@@ -7,7 +7,7 @@ IMAGE ?= tdset-controller:$(VERSION)
 ARCHES ?= amd64 arm64
 SYSTEMS ?= linux darwin
 
-.PHONY: help build demo install run image dist bench monkey test test-cluster verify generate
+.PHONY: help build demo install run image dist bench monkey lesson test test-browser test-cluster verify generate
 
 help: ## List these targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
@@ -44,10 +44,16 @@ bench: ## Measure lateness, requests and memory beside a bare client. ARGS=-h li
 monkey: ## Follow requests through the three kinds of webhook, on a local cluster.
 	go run ./docs/monkey
 
+lesson: ## Run lesson N, from 1 to 6.
+	go run ./docs/lessons/$(or $(N),1)-*/
+
 test: ## Run the unit, property and integration tests.
 	go run ./hack/programs
 	go test -race -parallel 8 -timeout 20m $(ARGS) ./...
 	go -C hack/image test -race ./...
+
+test-browser: ## Test the inspector's page. Needs chromium on PATH.
+	go test -race -tags browser -run InABrowser ./test
 
 test-cluster: ## Install the chart on a real kubelet and test real pods. Needs Linux and root.
 	go run ./hack/programs
@@ -59,7 +65,7 @@ verify: ## Check generated code, go.mod and formatting, then vet and lint.
 	go mod tidy -diff
 	go -C hack/image mod tidy -diff
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "Run gofmt -w on: $$unformatted"; exit 1; }
-	go vet -tags cluster ./...
+	go vet -tags browser,cluster ./...
 	go -C hack/image vet ./...
 	hack/lint.sh
 

@@ -9,6 +9,8 @@ package main
 // What travels is a key, the namespace and name of an object, and never the
 // change itself. Reconcile compares what is wanted now with what exists now, so
 // it does not matter how many events were merged, missed or repeated on the way.
+//
+// The calls to trace and metrics only observe. Skip them as you read.
 
 import (
 	"context"
@@ -21,6 +23,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
@@ -33,6 +36,7 @@ import (
 	"schedule.rs/tdset-controller/internal/outbox"
 	"schedule.rs/tdset-controller/internal/status"
 	"schedule.rs/tdset-controller/internal/tdset"
+	"schedule.rs/tdset-controller/internal/trace"
 )
 
 // A key that fails waits twice as long each time. The usual ceiling of 1,000
@@ -64,18 +68,18 @@ type controller struct {
 }
 
 func newController(kind, namespace string, r reconciler, now func() time.Time) *controller {
-	queue := newQueue(path.Join(kind, namespace))
-	return &controller{
-		kind: kind, reconciler: r, now: now, queue: queue, alarms: alarm.New(now, queue.Add),
-		outbox: outbox.New(newQueue(path.Join(kind+"-reports", namespace)), func() bool { return queue.Len() > 0 }),
+	backOff := func() workqueue.TypedRateLimiter[cache.ObjectName] {
+		return workqueue.NewTypedItemExponentialFailureRateLimiter[cache.ObjectName](firstRetry, slowestRetry)
 	}
-}
-
-func newQueue(name string) workqueue.TypedRateLimitingInterface[cache.ObjectName] {
-	return workqueue.NewTypedRateLimitingQueueWithConfig(
-		workqueue.NewTypedItemExponentialFailureRateLimiter[cache.ObjectName](firstRetry, slowestRetry),
-		workqueue.TypedRateLimitingQueueConfig[cache.ObjectName]{Name: name},
-	)
+	c := &controller{kind: kind, reconciler: r, now: now}
+	c.queue = trace.NewQueue(kind, "queue", path.Join(kind, namespace), backOff())
+	c.alarms = alarm.New(now, func(key cache.ObjectName) {
+		trace.Rang(kind, key)
+		c.queue.Add(key)
+	})
+	reports := trace.NewQueue(kind, "outbox", path.Join(kind+"-reports", namespace), backOff())
+	c.outbox = outbox.New(kind, reports, func() bool { return c.queue.Len() > 0 })
+	return c
 }
 
 // Step 1: say which changes concern which keys.
@@ -84,14 +88,14 @@ func newTDSetController(shared *informers.Set, r *tdset.Reconciler, now func() t
 	c := newController(tdset.Kind.Kind, shared.Namespace, r, now)
 	r.BeginTerm(c.outbox)
 	// The informers of other kinds of workload start when a TDSet names them.
-	r.Workloads.OnChange(c.enqueuer(r.ForWorkload))
+	r.Workloads.OnChange(func(obj metav1.Object) { c.enqueue("changed", obj, byIndex(r.ForWorkload)) })
 	return c, errors.Join(
-		watch(c, shared.TDSets.TypedInformer(), r.ForTDSet, tdset.OnlyStatusWritten),
-		watch(c, shared.Calendars.TypedInformer(), r.ForCalendar, nil),
-		watch(c, shared.Deployments, r.ForWorkload, nil),
-		watch(c, shared.StatefulSets, r.ForWorkload, nil),
-		watch(c, shared.HPAs, r.ForWorkload, nil),
-		watch(c, shared.Services.TypedInformer(), ownerOfKind(tdset.Kind), nil),
+		watch(c, shared.TDSets.TypedInformer(), byIndex(r.ForTDSet), tdset.OnlyStatusWritten),
+		watch(c, shared.Calendars.TypedInformer(), byIndex(r.ForCalendar), nil),
+		watch(c, shared.Deployments, byIndex(r.ForWorkload), nil),
+		watch(c, shared.StatefulSets, byIndex(r.ForWorkload), nil),
+		watch(c, shared.HPAs, byIndex(r.ForWorkload), nil),
+		watch(c, shared.Services.TypedInformer(), byOwner(tdset.Kind), nil),
 	)
 }
 
@@ -99,59 +103,66 @@ func newBookController(shared *informers.Set, r *book.Reconciler, now func() tim
 	c := newController(book.Kind.Kind, shared.Namespace, r, now)
 	return c, errors.Join(
 		watch(c, shared.Books.TypedInformer(), itself, nil),
-		watch(c, shared.ConfigMaps.TypedInformer(), ownerOfKind(book.Kind), nil),
-		watch(c, shared.Deployments, ownerOfKind(book.Kind), nil),
-		watch(c, shared.Services.TypedInformer(), ownerOfKind(book.Kind), nil),
+		watch(c, shared.ConfigMaps.TypedInformer(), byOwner(book.Kind), nil),
+		watch(c, shared.Deployments, byOwner(book.Kind), nil),
+		watch(c, shared.Services.TypedInformer(), byOwner(book.Kind), nil),
 	)
 }
 
-// keysFunc maps an object that changed to the keys that need a reconcile.
-type keysFunc func(metav1.Object) []cache.ObjectName
-
-func itself(obj metav1.Object) []cache.ObjectName {
-	return []cache.ObjectName{cache.MetaObjectToName(obj)}
+// mapping finds the keys that need a reconcile when an object changes.
+type mapping struct {
+	via  string
+	keys func(metav1.Object) []cache.ObjectName
 }
 
-func ownerOfKind(kind schema.GroupVersionKind) keysFunc {
-	return func(child metav1.Object) []cache.ObjectName {
+var itself = mapping{"its name", func(obj metav1.Object) []cache.ObjectName {
+	return []cache.ObjectName{cache.MetaObjectToName(obj)}
+}}
+
+func byOwner(kind schema.GroupVersionKind) mapping {
+	return mapping{"its owner reference", func(child metav1.Object) []cache.ObjectName {
 		owner := metav1.GetControllerOf(child)
 		if owner == nil || schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind) != kind {
 			return nil
 		}
 		return []cache.ObjectName{cache.NewObjectName(child.GetNamespace(), owner.Name)}
-	}
+	}}
+}
+
+func byIndex(lookUp func(metav1.Object) []cache.ObjectName) mapping {
+	return mapping{"an index", lookUp}
 }
 
 // Step 2: handlers put those keys into the queue, and do nothing else.
 
-func (c *controller) enqueuer(keys keysFunc) func(metav1.Object) {
-	return func(obj metav1.Object) {
-		for _, key := range keys(obj) {
-			c.queue.Add(key)
-		}
+// enqueue takes further keys too: an object may have had another owner before.
+func (c *controller) enqueue(change string, obj metav1.Object, m mapping, also ...cache.ObjectName) {
+	for key := range sets.New(append(m.keys(obj), also...)...) {
+		trace.Handled(c.kind, key, change, obj, m.via)
+		c.queue.Add(key)
 	}
 }
 
 // watch queues keys for every change that informer sees, except for updates
 // that ignore picks out. A new handler first hears of each cached object as an
 // addition, which is how a controller that starts late catches up.
-func watch[T fresh.Object](c *controller, informer cache.TypedSharedIndexInformer[T], keys keysFunc, ignore func(old, obj T) bool) error {
-	enqueue := c.enqueuer(keys)
+func watch[T fresh.Object](c *controller, informer cache.TypedSharedIndexInformer[T], m mapping, ignore func(old, obj T) bool) error {
 	handler, err := informer.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[T]{
-		AddFunc: func(obj T) { enqueue(obj) },
+		AddFunc: func(obj T) { c.enqueue("added", obj, m) },
 		UpdateFunc: func(old, obj T) {
-			if ignore == nil || !ignore(old, obj) {
-				enqueue(old) // It may have had another owner.
-				enqueue(obj)
+			if ignore != nil && ignore(old, obj) {
+				trace.Handled(c.kind, cache.MetaObjectToName(obj), "updated", obj, "")
+				return
 			}
+			c.enqueue("updated", obj, m, m.keys(old)...)
 		},
 		DeleteFunc: func(gone cache.DeletedObject[T]) {
-			var unknown T
-			if gone.OptionalObj != unknown {
-				enqueue(gone.OptionalObj)
-			} else {
-				enqueue(&metav1.ObjectMeta{Namespace: gone.GetNamespace(), Name: gone.GetName()})
+			// A deletion that the watch missed may come with only a name.
+			var last metav1.Object = &metav1.ObjectMeta{Namespace: gone.GetNamespace(), Name: gone.GetName()}
+			if unknown := *new(T); gone.OptionalObj != unknown {
+				last = gone.OptionalObj
 			}
+			c.enqueue("deleted", last, m)
 		},
 	})
 	if err == nil {
@@ -164,8 +175,7 @@ func watch[T fresh.Object](c *controller, informer cache.TypedSharedIndexInforme
 
 // run works until stop or ctx ends, and returns when its workers have. After
 // stop they finish the key in hand and send what is in the outbox.
-// Requests are made under ctx, so its end cuts
-// them off at once.
+// Requests are made under ctx, so its end cuts them off at once.
 func (c *controller) run(ctx, stop context.Context, workers int) {
 	taking, stopTaking := context.WithCancel(ctx)
 	defer stopTaking()
@@ -204,9 +214,11 @@ func (c *controller) run(ctx, stop context.Context, workers int) {
 
 func (c *controller) process(ctx context.Context, key cache.ObjectName) {
 	logger := klog.FromContext(ctx).WithValues("kind", c.kind, "object", key.String())
+	ctx = trace.With(klog.NewContext(ctx, logger), c.kind, key)
 	now, started := c.now(), time.Now()
-	wakeAt, err := c.reconcile(klog.NewContext(ctx, logger), key, now)
+	wakeAt, err := c.reconcile(ctx, key, now)
 	metrics.Reconciled(c.kind, time.Since(started), err)
+	trace.Reconciled(ctx, time.Since(started), wakeAt, err)
 
 	// Set after a failure too, so that a boundary never waits for a retry.
 	c.alarms.Set(key, now, wakeAt)

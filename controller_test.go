@@ -79,16 +79,16 @@ func (l *loop) must(err error) {
 	}
 }
 
-func (l *loop) start(workers int) {
+func (l *loop) start() {
 	var running sync.WaitGroup
 	l.Cleanup(running.Wait)
 	for _, c := range l.controllers {
-		running.Go(func() { c.run(l.Context(), l.Context(), workers) })
+		running.Go(func() { c.run(l.Context(), l.Context(), 1) })
 	}
 }
 
-func (l *loop) setClock(hour, minute, second int) {
-	l.offset.Store(int64(time.Until(time.Date(2027, 3, 1, hour, minute, second, 0, time.UTC))))
+func (l *loop) setClock(hour int) {
+	l.offset.Store(int64(time.Until(time.Date(2027, 3, 1, hour, 0, 0, 0, time.UTC))))
 }
 
 func (l *loop) kubectl(stdin string, args ...string) {
@@ -124,26 +124,26 @@ func TestADayOfThePublishedExample(t *testing.T) {
 	example, err := os.ReadFile("artifacts/examples/office-hours.yaml")
 	l.must(err)
 	l.kubectl(strings.Replace(string(example), "namespace: temp", "", 1), "apply", "-f", "-")
-	l.setClock(0, 0, 0)
-	l.start(1)
+	l.setClock(0)
+	l.start()
 	for _, step := range []struct {
 		hour int
 		want int32
 	}{{0, 3}, {1, 2}, {7, 3}, {9, 5}, {17, 3}, {19, 2}} {
-		l.setClock(step.hour, 0, 0)
+		l.setClock(step.hour)
 		l.awaitSize("tdset-hello-world", step.want)
 	}
 }
 
 func TestAStepOfTheClockEitherWay(t *testing.T) {
 	l := newLoop(t)
-	l.setClock(8, 0, 0)
+	l.setClock(8)
 	l.applyTDSet("shop", `defaultReplica: 1, schedulingConfig: [{startTime: 9, endTime: 17, replica: 5}]`)
-	l.start(1)
+	l.start()
 	l.awaitSize("shop", 1)
-	l.setClock(12, 0, 0)
+	l.setClock(12)
 	l.awaitSize("shop", 5)
-	l.setClock(8, 0, 0)
+	l.setClock(8)
 	l.awaitSize("shop", 1)
 }
 
@@ -166,7 +166,7 @@ func TestAPanicStopsNeitherOthersNorRetries(t *testing.T) {
 	r := &panicky{reconciler: l.controllers[0].reconciler, name: "bad"}
 	l.controllers[0].reconciler = r
 	l.applyTDSet("bad", `defaultReplica: 2`)
-	l.start(1)
+	l.start()
 	l.applyTDSet("good", `defaultReplica: 3`)
 	l.awaitSize("good", 3)
 	r.cured.Store(true)

@@ -23,12 +23,14 @@ import (
 	"schedule.rs/tdset-controller/internal/book"
 	"schedule.rs/tdset-controller/internal/connect"
 	"schedule.rs/tdset-controller/internal/informers"
+	"schedule.rs/tdset-controller/internal/inspect"
 	"schedule.rs/tdset-controller/internal/leader"
 	"schedule.rs/tdset-controller/internal/metrics"
 	"schedule.rs/tdset-controller/internal/options"
 	"schedule.rs/tdset-controller/internal/owned"
 	"schedule.rs/tdset-controller/internal/serve"
 	"schedule.rs/tdset-controller/internal/tdset"
+	"schedule.rs/tdset-controller/internal/trace"
 	"schedule.rs/tdset-controller/internal/version"
 	"schedule.rs/tdset-controller/internal/workload"
 	schedulelisters "schedule.rs/tdset-controller/pkg/generated/listers/schedule/v1"
@@ -72,6 +74,10 @@ func exit(code int, err error) {
 }
 
 func run(stop context.Context, opts options.Options) error {
+	var recorder *trace.Recorder
+	if !serve.IsOff(opts.InspectAddress) {
+		recorder = trace.Enable()
+	}
 	cluster, err := connect.To(opts.Connection)
 	if err != nil {
 		return err
@@ -100,19 +106,31 @@ func run(stop context.Context, opts options.Options) error {
 	if err != nil {
 		return err
 	}
-	// Every replica serves these from its caches, leader or not.
-	reconcilers := admission.Reconcilers{}
-	var listers []schedulelisters.TDSetLister
-	for namespace, s := range scopes {
-		reconcilers[namespace], listers = s.tdsets, append(listers, s.informers.TDSets.Lister())
-	}
-	if err := errors.Join(metrics.ObserveTDSets(listers...), serve.StartWebhook(ctx, opts.WebhookAddress, opts.WebhookCertDir, admission.Handler(reconcilers))); err != nil {
+	if err := serveFromCaches(ctx, opts, scopes, recorder); err != nil {
 		return err
 	}
 	ready.Store(true)
 	klog.InfoS("Caches are full", "version", version.String(), "server", cluster.Server)
 
 	return election.Run(ctx, stop, func(term context.Context) error { return lead(term, stop, scopes, opts.Workers) })
+}
+
+// serveFromCaches starts what every replica serves, leader or not.
+func serveFromCaches(ctx context.Context, opts options.Options, scopes map[string]*scope, recorder *trace.Recorder) error {
+	reconcilers := admission.Reconcilers{}
+	var listers []schedulelisters.TDSetLister
+	var inspected []inspect.Scope
+	for namespace, s := range scopes {
+		reconcilers[namespace] = s.tdsets
+		listers = append(listers, s.informers.TDSets.Lister())
+		inspected = append(inspected, inspect.Scope{Informers: s.informers, Calendars: s.tdsets.Calendars})
+	}
+	address := inspect.Address(opts.InspectAddress)
+	return errors.Join(
+		metrics.ObserveTDSets(listers...),
+		serve.StartWebhook(ctx, opts.WebhookAddress, opts.WebhookCertDir, admission.Handler(reconcilers)),
+		serve.Start(ctx, "--inspect-bind-address", address, inspect.Handler(address, recorder, inspected)),
+	)
 }
 
 // lead runs the controllers for one term of leadership.

@@ -28,7 +28,7 @@ func TestRecipes(t *testing.T) {
 			if c.field == hpa {
 				l.kubectl("", "autoscale", "deployment", "web", "--min=2", "--max=20")
 			}
-			l.start(1)
+			l.start()
 			for _, step := range c.steps {
 				instant, want, _ := strings.Cut(step, " ")
 				at, err := time.Parse(time.RFC3339, instant)

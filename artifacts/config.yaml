@@ -22,6 +22,7 @@ metricsBindAddress: ":8080"
 healthProbeBindAddress: ":8081"
 webhookBindAddress: "0"
 webhookCertDir: /etc/tdset-controller/tls
+inspectBindAddress: "0"
 logging:
   format: json
   verbosity: 0

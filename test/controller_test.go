@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -132,11 +131,11 @@ func (c *controller) awaitFirstReconcile(kind, name string) {
 // address returns where the server of a flag listens.
 func (c *controller) address(flag string) string {
 	c.e.Helper()
-	found := regexp.MustCompile(`flag="` + flag + `" address="(.*?)"`).FindStringSubmatch(c.Log())
-	if found == nil {
+	address, found := c.Address(flag)
+	if !found {
 		c.e.Fatalf("nothing listens for %s", flag)
 	}
-	return found[1]
+	return address
 }
 
 func (c *controller) get(flag, path string) (code int, body string) {

@@ -3,9 +3,13 @@ package test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // soon leaves a test time to get ready, on a busy machine too.
@@ -62,4 +66,34 @@ func TestACalendarReachesJustItsTDSets(t *testing.T) {
 	e.awaitEvent("shop", "have passed")
 	e.expectText("the warnings", strings.Join(e.tdset("shop").Status.Warnings, " "), e.namespace)
 	expect(e, "reconciles of the other TDSet", c.reconciles("TDSet", "other"), 1)
+}
+
+func TestWhatABoundaryCosts(t *testing.T) {
+	t.Parallel()
+	// With no controller-manager, only this test changes a Deployment's status.
+	e := newEnvOn(t, ownCluster(t))
+	e.must(e.cluster.Install(t.Context()))
+	c := e.startController()
+	rules := fmt.Sprintf(`defaultReplica: 1, exceptions: [{from: %q, to: "2999-01-01T00:00:00Z", replica: 30}]`, stamp(soon().Add(5*time.Second)))
+	e.apply(plainDeployment("web", 3), tdset("shop", shop+rules), tdset("nights", target+rules))
+	for _, name := range []string{"shop", "nights"} {
+		e.awaitTDSet(name, "Progressing")
+	}
+	c.take()
+	for _, name := range []string{"shop", "nights"} {
+		eventually(e, name+" has reported", 30, func() int32 { return *e.tdset(name).Status.DesiredReplicas })
+	}
+	expect(e, "requests at the boundary", strings.Join(slices.Sorted(slices.Values(c.take())), ", "),
+		"PATCH deployments/web, POST events, POST events, PUT deployments/shop/scale, PUT tdsets/nights/status, PUT tdsets/shop/status")
+
+	const pods = 20
+	for ready := 1; ready <= pods; ready++ {
+		c.reconcileAfter("TDSet", "shop", func() {
+			_, err := e.kube.AppsV1().Deployments(e.namespace).Patch(t.Context(), "shop", types.MergePatchType,
+				fmt.Appendf(nil, `{"status":{"replicas":30,"readyReplicas":%d}}`, ready), metav1.PatchOptions{}, "status")
+			e.must(err)
+		})
+	}
+	eventually(e, "ready pods", pods, func() int32 { return e.tdset("shop").Status.ReadyReplicas })
+	expect(e, "status writes are far fewer than pods", len(c.take()) <= pods/2, true)
 }

@@ -120,9 +120,9 @@ func (o options) crossBoundaries(ctx context.Context, r *rig, mode string, n int
 		return err
 	}
 	// Each boundary must leave time for the reports of the one before.
-	gap := 3*time.Second + 6*bare
+	gap := 5*time.Second + 6*bare
 	if mode == "selector" {
-		gap = 3*time.Second + 4*bare
+		gap = 5*time.Second + 4*bare
 	}
 	boundaries, dates := []time.Time{}, ""
 	for round := range o.rounds + o.rounds%2 {

@@ -75,11 +75,11 @@ func (r *rig) turnOver(ctx context.Context, custom versioned.Interface, generati
 }
 
 func (r *rig) printVitals() error {
-	address := regexp.MustCompile(`flag="--metrics-bind-address" address="(.*?)"`).FindStringSubmatch(r.controller.Log())
-	if address == nil {
+	address, found := r.controller.Address("--metrics-bind-address")
+	if !found {
 		return errors.New("the controller serves no metrics")
 	}
-	response, err := http.Get("http://" + address[1] + "/metrics")
+	response, err := http.Get("http://" + address + "/metrics")
 	if err != nil {
 		return err
 	}

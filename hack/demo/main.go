@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
+
 	"schedule.rs/tdset-controller/internal/localcluster"
 )
 
@@ -65,24 +67,37 @@ func run(ctx context.Context) error {
 	fmt.Println("Starting tdset-controller")
 	log := filepath.Join(cluster.Dir, "tdset-controller.log")
 	controller, err := localcluster.StartProcess(exec.Command(os.Args[1], "--kubeconfig", cluster.Kubeconfig,
-		"--metrics-bind-address=0", "--health-probe-bind-address=0"), log)
+		"--metrics-bind-address=0", "--health-probe-bind-address=0", "--inspect-bind-address=:0"), log)
 	if err != nil {
 		return err
 	}
 	defer controller.Kill()
+	var inspector string
+	err = wait.PollUntilContextCancel(ctx, 100*time.Millisecond, true, func(context.Context) (listening bool, _ error) {
+		inspector, listening = controller.Address("--inspect-bind-address")
+		return listening, controller.Err()
+	})
+	if err != nil {
+		return err
+	}
 	if err := applyExamples(ctx, cluster); err != nil {
 		return err
 	}
 	fmt.Printf(`
-The demo is up. To look around, in another terminal:
+The demo is up. See the controller from the inside at
 
-  export KUBECONFIG=%q PATH=%q:"$PATH"
-  kubectl -n %s get tds,books,deployments,pods
-  tail -f %q
+  http://%[1]s/#TDSet/%[2]s/%[3]s
 
-TDSet %s changes its count at the start of every minute. Ctrl-C stops everything.
+and, in another terminal, give it something to do:
 
-`, cluster.Kubeconfig, filepath.Dir(programs["kubectl"]), namespace, log, pulseName)
+  export KUBECONFIG=%[4]q PATH=%[5]q:"$PATH"
+  kubectl -n %[2]s get tds,books,deployments,pods
+  kubectl -n %[2]s patch tds %[3]s --type=merge -p '{"spec":{"schedulingConfig":null,"defaultReplica":7}}'
+  tail -f %[6]q
+
+TDSet %[3]s changes its count at the start of every minute. Ctrl-C stops everything.
+
+`, inspector, namespace, pulseName, cluster.Kubeconfig, filepath.Dir(programs["kubectl"]), log)
 
 	return show(ctx, cluster, controller, length)
 }

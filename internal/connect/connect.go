@@ -74,6 +74,7 @@ func To(opts Options) (*Cluster, error) {
 
 	cluster := &Cluster{Server: config.Host, Namespace: namespace}
 	watching := rest.CopyConfig(config)
+	watching.Wrap(traced(true))
 	watching.Wrap(persistent)
 	if cluster.Watch, err = newClients(watching); err != nil {
 		return nil, err
@@ -85,6 +86,7 @@ func To(opts Options) (*Cluster, error) {
 	if opts.QPS > 0 {
 		config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(float32(opts.QPS), opts.Burst)
 	}
+	config.Wrap(traced(false))
 	config.Wrap(guarded)
 	cluster.Clients, err = newClients(config)
 	return cluster, err

@@ -7,11 +7,24 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
+
+	"schedule.rs/tdset-controller/internal/trace"
 )
 
 type transportFunc func(*http.Request) (*http.Response, error)
 
 func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func traced(isInformer bool) func(http.RoundTripper) http.RoundTripper {
+	return func(next http.RoundTripper) http.RoundTripper {
+		return transportFunc(func(r *http.Request) (*http.Response, error) {
+			started := time.Now()
+			response, err := next.RoundTrip(r)
+			trace.Request(r, response, time.Since(started), isInformer)
+			return response, err
+		})
+	}
+}
 
 type guardKey struct{}
 

@@ -11,6 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/client-go/tools/cache"
+
+	"schedule.rs/tdset-controller/internal/trace"
 )
 
 // Object is a pointer to a Kubernetes object.
@@ -61,6 +63,9 @@ func (c *Cache[T]) Update(ctx context.Context, obj T, send func(context.Context,
 
 // Wrote records the outcome of a write to the named object.
 func (c *Cache[T]) Wrote(name cache.ObjectName, result T, err error) {
+	if err == nil {
+		trace.Wrote(result.GetResourceVersion())
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err == nil && c.ahead(result) {

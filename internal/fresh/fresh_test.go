@@ -23,9 +23,11 @@ func TestAWriteShowsUntilTheCacheCatchesUp(t *testing.T) {
 	at := func(version string) *corev1.Service {
 		return &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "shop", ResourceVersion: version}}
 	}
-	wrote := func(version string, err error) error {
-		c.Wrote(name, at(version), err)
-		return nil
+	wrote := func(version string, outcome error) func() error {
+		return func() error {
+			c.Wrote(name, at(version), outcome)
+			return nil
+		}
 	}
 	for _, step := range []struct {
 		what string
@@ -33,11 +35,11 @@ func TestAWriteShowsUntilTheCacheCatchesUp(t *testing.T) {
 		want string
 	}{
 		{"a watch event", func() error { return store.Add(at("9")) }, "9"},
-		{"our write", func() error { return wrote("11", nil) }, "11"},
+		{"our write", wrote("11", nil), "11"},
 		{"an older event", func() error { return store.Update(at("10")) }, "11"},
 		{"a newer event", func() error { return store.Update(at("12")) }, "12"},
-		{"a failed write", func() error { return wrote("13", errors.New("refused")) }, "12"},
-		{"our next write", func() error { return wrote("14", nil) }, "14"},
+		{"a failed write", wrote("13", errors.New("refused")), "12"},
+		{"our next write", wrote("14", nil), "14"},
 		{"a deletion", func() error { return store.Delete(at("15")) }, "nothing"},
 	} {
 		if err := step.do(); err != nil {

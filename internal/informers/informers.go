@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
+	"schedule.rs/tdset-controller/internal/trace"
 	"schedule.rs/tdset-controller/internal/workload"
 	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
 	"schedule.rs/tdset-controller/pkg/generated/informers/externalversions"
@@ -51,11 +52,14 @@ func New(kube kubernetes.Interface, custom versioned.Interface, namespace string
 	s := &Set{
 		Namespace: namespace,
 		custom: externalversions.NewSharedInformerFactoryWithOptions(custom, noResync,
-			externalversions.WithNamespace(namespace), externalversions.WithTransform(trim)),
+			externalversions.WithNamespace(namespace), externalversions.WithTransform(trim),
+			externalversions.WithInformerName(trace.InformerName("custom/"+namespace))),
 		all: kubeinformers.NewSharedInformerFactoryWithOptions(kube, noResync,
-			kubeinformers.WithNamespace(namespace), kubeinformers.WithTransform(trim)),
+			kubeinformers.WithNamespace(namespace), kubeinformers.WithTransform(trim),
+			kubeinformers.WithInformerName(trace.InformerName("all/"+namespace))),
 		managed: kubeinformers.NewSharedInformerFactoryWithOptions(kube, noResync,
 			kubeinformers.WithNamespace(namespace), kubeinformers.WithTransform(trim),
+			kubeinformers.WithInformerName(trace.InformerName("managed/"+namespace)),
 			kubeinformers.WithTweakListOptions(func(o *metav1.ListOptions) { o.LabelSelector = Managed.String() })),
 	}
 	s.TDSets = s.custom.Schedule().V1().TDSets()
@@ -67,6 +71,21 @@ func New(kube kubernetes.Interface, custom versioned.Interface, namespace string
 	s.StatefulSets = cache.NewTypedSharedIndexInformer[*workload.Object](s.all.Apps().V1().StatefulSets().Informer())
 	s.HPAs = cache.NewTypedSharedIndexInformer[*workload.Object](s.all.Autoscaling().V2().HorizontalPodAutoscalers().Informer())
 	return s
+}
+
+// Named is an informer and the resource that it watches.
+type Named struct {
+	Resource string
+	cache.SharedInformer
+}
+
+// All returns the informers, for the inspector.
+func (s *Set) All() []Named {
+	return []Named{
+		{"tdsets", s.TDSets.Informer()}, {"calendars", s.Calendars.Informer()}, {"books", s.Books.Informer()},
+		{"deployments", s.Deployments}, {"statefulsets", s.StatefulSets}, {"horizontalpodautoscalers", s.HPAs},
+		{"services", s.Services.Informer()}, {"configmaps", s.ConfigMaps.Informer()},
+	}
 }
 
 // Start runs the informers until ctx ends, and returns when their caches are
@@ -84,6 +103,9 @@ func (s *Set) Start(ctx context.Context) error {
 
 // trim runs on each object before it is cached, and may run on its own result.
 func trim(obj any) (any, error) {
+	if arrived, ok := obj.(metav1.Object); ok {
+		trace.Arrived(arrived)
+	}
 	switch obj := obj.(type) {
 	case *appsv1.Deployment:
 		if !isOurs(obj) {
@@ -91,8 +113,9 @@ func trim(obj any) (any, error) {
 		}
 		obj.ManagedFields = nil
 		trimmed := workload.FromDeployment(obj)
-		trimmed.Whole = obj
-		return trimmed, nil
+		var err error
+		trimmed.Whole, err = obj.Marshal()
+		return trimmed, err
 	case *appsv1.StatefulSet:
 		return workload.FromStatefulSet(obj), nil
 	case *autoscalingv2.HorizontalPodAutoscaler:

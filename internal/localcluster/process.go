@@ -84,6 +84,13 @@ func (p *Process) Log() string {
 	return string(text)
 }
 
+// Address returns where tdset-controller has said that the server of a flag listens, if it has.
+func (p *Process) Address(flag string) (address string, found bool) {
+	_, rest, found := strings.Cut(p.Log(), `flag="`+flag+`" address="`)
+	address, _, _ = strings.Cut(rest, `"`)
+	return address, found
+}
+
 // Err describes the program's end with its last words. It is nil while it runs.
 func (p *Process) Err() error {
 	select {

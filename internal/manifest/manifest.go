@@ -15,7 +15,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -122,7 +121,7 @@ func Parse(file string, data []byte) (documents []Document) {
 
 // PlainUTF8 undoes what editors do to a file: UTF-16, a BOM, and other line ends.
 func PlainUTF8(data []byte) []byte {
-	var withoutBOM encoding.Encoding = unicode.UTF8
+	withoutBOM := unicode.UTF8
 	switch bytes.IndexByte(data[:min(2, len(data))], 0) {
 	case 0:
 		withoutBOM = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)

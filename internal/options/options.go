@@ -35,6 +35,7 @@ type Options struct {
 	HealthAddress  string   `json:"healthProbeBindAddress"`
 	WebhookAddress string   `json:"webhookBindAddress"`
 	WebhookCertDir string   `json:"webhookCertDir"`
+	InspectAddress string   `json:"inspectBindAddress"`
 	Logging        Logging  `json:"logging"`
 
 	Config    string `json:"-"`
@@ -130,6 +131,7 @@ func (o *Options) flags(namespaces *[]string) *flag.FlagSet {
 	f.StringVar(&o.HealthAddress, "health-probe-bind-address", ":8081", "The `address` of /healthz and /readyz; 0 turns them off.")
 	f.StringVar(&o.WebhookAddress, "webhook-bind-address", "0", "The `address` of the admission webhooks; 0 turns them off.")
 	f.StringVar(&o.WebhookCertDir, "webhook-cert-dir", "/etc/tdset-controller/tls", "The `folder` with the webhooks' tls.crt and tls.key.")
+	f.StringVar(&o.InspectAddress, "inspect-bind-address", "0", "The `address` of the inspector, on loopback unless it names a host; 0 turns it off.")
 	f.StringVar(&o.Logging.Format, "logging-format", "text", "text or json.")
 	f.BoolVar(&o.Version, "version", false, "Print the version and exit.")
 	f.BoolVar(&o.PrintCRDs, "print-crds", false, "Print the CRDs and exit.")

@@ -15,6 +15,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"schedule.rs/tdset-controller/internal/status"
+	"schedule.rs/tdset-controller/internal/trace"
 )
 
 // longestYield is how long a sender gives way. So work that never ends slows
@@ -31,6 +32,7 @@ type Report struct {
 
 // Outbox holds at most one Report for each key.
 type Outbox struct {
+	kind  string
 	queue workqueue.TypedRateLimitingInterface[cache.ObjectName]
 	busy  func() bool
 
@@ -39,8 +41,8 @@ type Outbox struct {
 }
 
 // New returns an Outbox that gives way while busy is true.
-func New(queue workqueue.TypedRateLimitingInterface[cache.ObjectName], busy func() bool) *Outbox {
-	return &Outbox{queue: queue, busy: busy, waiting: map[cache.ObjectName]Report{}}
+func New(kind string, queue workqueue.TypedRateLimitingInterface[cache.ObjectName], busy func() bool) *Outbox {
+	return &Outbox{kind: kind, queue: queue, busy: busy, waiting: map[cache.ObjectName]Report{}}
 }
 
 // Post sends a report no later than delay, giving way aside. A delay lets later
@@ -73,7 +75,8 @@ func (o *Outbox) Send(ctx context.Context) {
 				return !o.busy() || o.queue.ShuttingDown(), nil
 			})
 		}
-		o.send(klog.NewContext(ctx, klog.FromContext(ctx).WithValues("object", key.String())), key)
+		logger := klog.FromContext(ctx).WithValues("kind", o.kind, "object", key.String())
+		o.send(trace.With(klog.NewContext(ctx, logger), o.kind, key), key)
 		o.queue.Done(key)
 	}
 }

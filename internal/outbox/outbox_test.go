@@ -16,7 +16,7 @@ import (
 func TestOutbox(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var busy, failing atomic.Bool
-		o := New(workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedItemBasedRateLimiter[cache.ObjectName]()), busy.Load)
+		o := New("TDSet", workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedItemBasedRateLimiter[cache.ObjectName]()), busy.Load)
 		go o.Send(t.Context())
 		sent := make(chan string, 10)
 		post := func(name string, delay time.Duration) {

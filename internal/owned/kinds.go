@@ -30,7 +30,8 @@ type Kinds struct {
 func NewKinds(kube kubernetes.Interface, shared *informers.Set) (Kinds, error) {
 	deployments, deploymentsErr := fresh.New(shared.Deployments, func(name cache.ObjectName) (*appsv1.Deployment, error) {
 		if trimmed, err := workload.Lister(shared.Deployments)(name); err == nil && trimmed.Whole != nil {
-			return trimmed.Whole, nil
+			whole := &appsv1.Deployment{}
+			return whole, whole.Unmarshal(trimmed.Whole)
 		}
 		return nil, apierrors.NewNotFound(appsv1.Resource("deployments"), name.Name)
 	})

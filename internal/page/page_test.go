@@ -30,7 +30,7 @@ func TestMarkdown(t *testing.T) {
 		"![a](data:image/png;base64,AAAA)":  `<img src="data:image/png;base64,AAAA"`,
 	} {
 		if page := render(t, "T", "A", markdown); !strings.Contains(page, want) {
-			t.Errorf("%q lacks %s:\n%s", markdown, want, page[strings.Index(page, "<body>"):])
+			t.Errorf("%q lacks %s:\n%s", markdown, want, page)
 		}
 	}
 }

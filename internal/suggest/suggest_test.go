@@ -10,7 +10,7 @@ func TestGuesses(t *testing.T) {
 		{Zone("Tokyo"), "Asia/Tokyo"},
 		{Zone("Mars/Olympus"), ""},
 		{Days("Tues"), "Tue"},
-		{Days("Wendesday"), "Wednesday"},
+		{Days("Wednsdayy"), "Wednesday"},
 		{Days("Mon - Fry"), "Mon-Fri"},
 		{Days("weekdays"), ""},
 		{Among("replicas", []string{"name", "replica"}), "replica"},

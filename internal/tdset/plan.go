@@ -22,6 +22,16 @@ type plan struct {
 	wakeAt time.Time
 }
 
+func (p plan) String() string {
+	switch {
+	case p.Suspended:
+		return "nothing to act on, as it is suspended or invalid"
+	case p.Released:
+		return fmt.Sprintf("the workload its own size, by the rule %q", p.Rule)
+	}
+	return fmt.Sprintf("%d, by the rule %q", p.Replicas, p.Rule)
+}
+
 // plan consults the schedule, and puts its answers into status.
 func (p *pass) plan() plan {
 	spec := &p.tds.Spec

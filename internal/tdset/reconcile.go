@@ -20,6 +20,7 @@ import (
 	"schedule.rs/tdset-controller/internal/outbox"
 	"schedule.rs/tdset-controller/internal/owned"
 	"schedule.rs/tdset-controller/internal/status"
+	"schedule.rs/tdset-controller/internal/trace"
 	"schedule.rs/tdset-controller/internal/workload"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
@@ -103,6 +104,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 		p.post()
 	default:
 		started, plan := time.Now(), p.plan()
+		trace.Note(ctx, "decision", "The schedule gives %v.", plan)
 		p.keep(ctx, plan)
 		p.measureLateness(time.Since(started))
 		p.post()

@@ -126,7 +126,7 @@ func TestReconcile(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tds := shop(t, c.spec)
 			r, writes := fakeReconciler(t, tds, c.exists)
-			box := outbox.New(workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[cache.ObjectName]()), func() bool { return false })
+			box := outbox.New("TDSet", workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[cache.ObjectName]()), func() bool { return false })
 			r.BeginTerm(box)
 			wakeAt, err := r.Reconcile(t.Context(), cache.MetaObjectToName(tds), c.now)
 			box.Close()

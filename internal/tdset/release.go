@@ -94,14 +94,16 @@ func (p *pass) finish(ctx context.Context) error {
 		p.releaseUnwanted(ctx)
 		return nil
 	}
-	if !p.releaseUnwanted(ctx) {
-		// What cannot be released in a namespace that is going is about to go too.
-		namespace, err := p.Clients.Kube.CoreV1().Namespaces().Get(ctx, p.name.Namespace, metav1.GetOptions{})
-		if !apierrors.IsNotFound(err) && (err != nil || namespace.DeletionTimestamp == nil) {
-			return nil
-		}
+	// What cannot be released in a namespace that is going is about to go too.
+	if !p.releaseUnwanted(ctx) && !p.namespaceIsGoing(ctx) {
+		return nil
 	}
 	return p.setClaim(ctx, claim.Claim{})
+}
+
+func (p *pass) namespaceIsGoing(ctx context.Context) bool {
+	namespace, err := p.Clients.Kube.CoreV1().Namespaces().Get(ctx, p.name.Namespace, metav1.GetOptions{})
+	return apierrors.IsNotFound(err) || err == nil && namespace.DeletionTimestamp != nil
 }
 
 // otherKind returns the target's kind as a list, unless it is always watched.

@@ -79,8 +79,9 @@ type Object struct {
 	Writer   string
 	// Target is what an HPA scales.
 	Target *Ref
-	// Whole is set for a Deployment of our own, whose every field may need mending.
-	Whole *appsv1.Deployment
+	// Whole is all of a Deployment of our own, whose every field may need mending.
+	// As protobuf it takes a fifth of the memory, and the garbage collector skips it.
+	Whole []byte
 }
 
 // Ref returns the object's name.
@@ -89,6 +90,9 @@ func (o *Object) Ref() Ref {
 }
 
 func (o *Object) String() string { return o.Ref().String() }
+
+// KindName tells the inspector what was trimmed.
+func (o *Object) KindName() string { return o.Kind.Name }
 
 // Excluded reports whether the workload asks selectors to pass over it.
 func (o *Object) Excluded() bool { return o.Annotations[ExcludeAnnotation] == "true" }

@@ -157,8 +157,10 @@ func opensOn(w schedulev1.Window, day time.Time) bool {
 	short := func(name string) string { return strings.ToLower(name[:3]) }
 	weekday := slices.ContainsFunc(w.Days, func(text string) bool {
 		ends := strings.Split(text, "-")
-		rest := twoWeeks[strings.Index(twoWeeks, short(ends[0])):]
-		return strings.Contains(rest[:strings.Index(rest, short(ends[len(ends)-1]))+3], short(day.Weekday().String()))
+		first, last := short(ends[0]), short(ends[len(ends)-1])
+		_, rest, _ := strings.Cut(twoWeeks, first)
+		beforeLast, _, _ := strings.Cut(first+rest, last)
+		return strings.Contains(beforeLast+last, short(day.Weekday().String()))
 	})
 	fromEnd := int32(-1)
 	for next := day.AddDate(0, 0, 1); next.Month() == day.Month(); next = next.AddDate(0, 0, 1) {

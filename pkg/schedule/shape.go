@@ -85,10 +85,12 @@ func (s *search) raise(t int64, d *Decision) {
 		return
 	}
 	reach := sh.slope(sh.highest, d.Replicas+1)
-	for r, ok := (run{to: t - reach}), true; ; {
-		if r, ok = s.nextRun(r.to, t+sh.lead+reach, d.Replicas+1); !ok {
+	for cursor := t - reach; ; {
+		r, ok := s.nextRun(cursor, t+sh.lead+reach, d.Replicas+1)
+		if !ok {
 			return
 		}
+		cursor = r.to
 		distance, how := max(r.from-sh.lead-t, t-r.to+1), " (lead)"
 		height := int64(r.Replicas)
 		if distance > 0 {
@@ -139,14 +141,16 @@ func (s *search) nextFall(t, limit int64, level int32) int64 {
 		return forever
 	}
 	reach := sh.slope(sh.highest, level)
-	for r, ok := (run{to: t - reach}), true; t <= limit; {
-		from, _ := s.find(r.to, t+sh.lead+reach, func(d *Decision) bool { return d.Replicas >= level })
+	for cursor := t - reach; t <= limit; {
+		from, _ := s.find(cursor, t+sh.lead+reach, func(d *Decision) bool { return d.Replicas >= level })
 		if s.tired(t + sh.lead + reach) {
 			break
 		}
-		if r, ok = s.nextRun(from, limit+sh.lead+reach, level); !ok {
+		r, ok := s.nextRun(from, limit+sh.lead+reach, level)
+		if !ok {
 			return t
 		}
+		cursor = r.to
 		if side := sh.slope(r.Replicas, level); r.from-sh.lead-side <= t {
 			t = max(t, r.to+side)
 		}

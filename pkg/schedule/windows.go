@@ -83,11 +83,6 @@ func indexWindows(list []window, fallback Decision) windows {
 	return ws
 }
 
-func (ws *windows) at(reading int64) *Decision {
-	midnight := midnightOf(reading)
-	return ws.decide(dateAt(midnight), dateAt(midnight-day), ws.slotAt(reading-midnight))
-}
-
 // find returns the first reading from `from` on whose decision is wanted, and
 // that decision. It gives up at the end of the day of limit, and returns nil.
 func (ws *windows) find(from, limit int64, wanted func(*Decision) bool) (int64, *Decision) {
