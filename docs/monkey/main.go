@@ -89,7 +89,7 @@ func serve(ctx context.Context, cluster *localcluster.Cluster, handler http.Hand
 	}
 	// Only a Monkey that the first webhook completed can be refused by the second.
 	return stop, wait.PollUntilContextTimeout(ctx, 200*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
-		answer, _ := cluster.Kubectl(ctx, manifest(v1, "probe", `selector: "("`), "create", "--dry-run=server", "-f", "-")
+		answer, _ := cluster.Kubectl(ctx, manifest("probe", `selector: "("`), "create", "--dry-run=server", "-f", "-")
 		return strings.Contains(answer, "denied the request"), nil
 	})
 }

@@ -10,8 +10,8 @@ import (
 	"schedule.rs/tdset-controller/internal/localcluster"
 )
 
-func manifest(version, name, spec string) string {
-	return fmt.Sprintf("{apiVersion: %s, kind: Monkey, metadata: {name: %s}, spec: {%s}}", version, name, spec)
+func manifest(name, spec string) string {
+	return fmt.Sprintf("{apiVersion: %s, kind: Monkey, metadata: {name: %s}, spec: {%s}}", v1, name, spec)
 }
 
 // tour sends requests that each get one stage further.
@@ -19,9 +19,9 @@ func tour(ctx context.Context, cluster *localcluster.Cluster, calls chan string,
 	const create, show = "create --validate=false -f - ", " -o jsonpath={.spec}"
 	for _, step := range []struct{ title, stdin, args string }{
 		{"Authentication refuses a stranger.", "", "create --raw /apis/" + v1 + "/namespaces/default/monkeys -f - --token=wrong"},
-		{"The schema refuses what mutation let through.", manifest(v1, "george", "count: 0"), create},
-		{"Validation refuses what the schema let through.", manifest(v1, "george", `selector: "app in shop"`), create},
-		{"This one is stored, with the count that mutation gave it.", manifest(v1, "george", `selector: "app=shop, tier!=db"`), create + show},
+		{"The schema refuses what mutation let through.", manifest("george", "count: 0"), create},
+		{"Validation refuses what the schema let through.", manifest("george", `selector: "app in shop"`), create},
+		{"This one is stored, with the count that mutation gave it.", manifest("george", `selector: "app=shop, tier!=db"`), create + show},
 		{"Read as v2, it is converted.", "", "get monkeys.v2.chaos.iximiuz.com george" + show},
 		{"Written as v2, it is converted for storage.", "", `patch monkeys.v2.chaos.iximiuz.com george --type=merge -p {"spec":{"count":3}}`},
 		{"The round trip lost nothing, not even the space.", "", "get monkeys.v1.chaos.iximiuz.com george" + show},
