@@ -78,6 +78,9 @@ func (r *Report) Err() error { return errors.Join(r.failures...) }
 // is then not worth saving, as the retry is about to see better.
 func (r *Report) Outdated() bool { return errors.Is(r.Err(), ErrOutdated) }
 
+// HasTrouble reports whether any step failed.
+func (r *Report) HasTrouble() bool { return r.failures != nil || r.stalls != nil }
+
 // WillRetry reports whether something failed that is going to be tried again.
 func (r *Report) WillRetry() bool {
 	return r.failures != nil || slices.ContainsFunc(r.stalls, func(s *Stall) bool { return s.Retry })

@@ -20,7 +20,8 @@ const podsDelay = 3 * time.Second
 // post leaves the pass's Events and status in the outbox.
 func (p *pass) post() {
 	report, delay := outbox.Report{Events: p.events}, time.Duration(0)
-	if !p.report.Outdated() {
+	// A TDSet on its way out has only to say what holds that up.
+	if !p.report.Outdated() && (p.tds.DeletionTimestamp == nil || p.report.HasTrouble()) {
 		old, seen := p.tds.Status, p.status
 		seen.ObservedGeneration = p.tds.Generation
 		seen.Conditions = p.report.Conditions(old.Conditions, p.tds.Generation, p.now)
