@@ -138,12 +138,13 @@ func (o options) crossBoundaries(ctx context.Context, r *rig, mode string, n int
 		return err
 	}
 
-	var times []time.Duration
+	var times, spent []time.Duration
 	var requests []request
 	for _, boundary := range boundaries[:o.rounds] {
 		if _, err := r.awaitQuiet(ctx); err != nil || time.Now().After(boundary) {
 			return fmt.Errorf("the controller was still busy at a boundary: %w", cmp.Or(err, errNoGap))
 		}
+		stopSampling := r.sampleCPU(ctx)
 		if err := r.await(ctx, 100*time.Millisecond, func() bool { return time.Now().After(boundary) && r.audit.grown() > 0 }); err != nil {
 			return err
 		}
@@ -155,9 +156,10 @@ func (o options) crossBoundaries(ctx context.Context, r *rig, mode string, n int
 		if written != n || first.Before(boundary) {
 			return fmt.Errorf("%d of %d were scaled, the first %v after the boundary", written, n, first.Sub(boundary))
 		}
-		times = append(times, last.Sub(boundary))
+		times, spent = append(times, last.Sub(boundary)), append(spent, stopSampling(last))
 	}
 	fmt.Printf("controller: %v of %v, %.2f times the bare client\n", median(times), rounded(times), float64(median(times))/float64(bare))
+	fmt.Printf("its own CPU time until the last write: %v\n", median(spent))
 	fmt.Printf("writes at a boundary: %v, the last %v after it\n", writesByKind(requests), requests[len(requests)-1].StageTimestamp.Sub(boundaries[o.rounds-1]).Round(time.Millisecond))
 	return nil
 }

@@ -149,3 +149,27 @@ func (r *rig) usage() (mebibytes float64, cpu time.Duration, err error) {
 	}
 	return float64(pages*os.Getpagesize()) / (1 << 20), cpu, err
 }
+
+// sampleCPU notes the controller's CPU time until stop, which returns how much it
+// had used by an instant that is known only afterwards.
+func (r *rig) sampleCPU(ctx context.Context) (stop func(by time.Time) time.Duration) {
+	var instants []time.Time
+	var used []time.Duration
+	ctx, cancel := context.WithCancel(ctx)
+	var sampling sync.WaitGroup
+	sampling.Go(func() {
+		wait.UntilWithContext(ctx, func(context.Context) {
+			if _, cpu, err := r.usage(); err == nil {
+				instants, used = append(instants, time.Now()), append(used, cpu)
+			}
+		}, 50*time.Millisecond)
+	})
+	return func(by time.Time) time.Duration {
+		cancel()
+		sampling.Wait()
+		if i, _ := slices.BinarySearchFunc(instants, by, time.Time.Compare); i < len(used) {
+			return used[i] - used[0]
+		}
+		return 0
+	}
+}

@@ -20,7 +20,7 @@ import (
 
 // longestYield is how long a sender gives way. So work that never ends slows
 // reports down, but cannot stop them.
-const longestYield = time.Second
+const longestYield = 3 * time.Second
 
 // Report is what a reconcile has to tell about one object.
 type Report struct {
