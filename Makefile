@@ -48,7 +48,7 @@ lesson: ## Run lesson N, from 1 to 6.
 	go run ./docs/lessons/$(or $(N),1)-*/
 
 test: ## Run the unit, property and integration tests.
-	go run ./hack/programs
+	go run -race ./hack/programs
 	go test -race -parallel 8 -timeout 20m $(ARGS) ./...
 	go -C hack/image test -race ./...
 
@@ -56,17 +56,18 @@ test-browser: ## Test the inspector's page. Needs chromium on PATH.
 	go test -race -tags browser -run InABrowser ./test
 
 test-cluster: ## Install the chart on a real kubelet and test real pods. Needs Linux and root.
-	go run ./hack/programs
+	go run -race ./hack/programs
 	$(MAKE) image ARCHES=$$(go env GOARCH) IMAGE=tdset-controller:test PUSH=0
 	go test -race -count 1 -tags cluster -v -exec "$(CURDIR)/hack/isolate.sh" ./test/cluster
 
+# -race wherever the tests' packages are compiled, so that they are compiled once.
 verify: ## Check generated code, go.mod and formatting, then vet and lint.
 	hack/verify-codegen.sh
 	go mod tidy -diff
 	go -C hack/image mod tidy -diff
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "Run gofmt -w on: $$unformatted"; exit 1; }
-	go vet -tags browser,cluster ./...
-	go -C hack/image vet ./...
+	go vet -race -tags browser,cluster ./...
+	go -C hack/image vet -race ./...
 	hack/lint.sh
 
 generate: ## Regenerate the clients and CRDs after a change in pkg/apis.

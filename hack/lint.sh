@@ -16,6 +16,8 @@ if [[ $("$linter" version --short 2>/dev/null) != "$pinned" ]]; then
   go -C hack/lint build -o "$PWD/.bin/" tool
   linter=$PWD/.bin/golangci-lint
 fi
+# The tests are compiled with -race too, so the two share the build cache.
+export GOFLAGS="$(go env GOFLAGS) -race"
 "$linter" run ./...
 cd hack/image
 "$linter" run ./...
