@@ -5,6 +5,8 @@ run:
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam, usetesting]
+  # make verify runs go vet itself.
+  disable: [govet]
   settings:
     depguard:
       rules:

@@ -12,6 +12,9 @@ SYSTEMS ?= linux darwin
 help: ## List these targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 
+# The compiler, the linter and the API server all run faster with fewer collections.
+test verify test-browser test-cluster: export GOGC ?= 400
+
 build: ## Build the controller and the plugin into .bin.
 	go build -o "$(BIN)/" . ./cmd/...
 
@@ -47,18 +50,19 @@ monkey: ## Follow requests through the three kinds of webhook, on a local cluste
 lesson: ## Run lesson N, from 1 to 6.
 	go run ./docs/lessons/$(or $(N),1)-*/
 
+# make verify runs vet. Here it would analyse every dependency a second time.
 test: ## Run the unit, property and integration tests.
 	go run -race ./hack/programs
-	go test -race -parallel 8 -timeout 20m $(ARGS) ./...
-	go -C hack/image test -race ./...
+	go test -race -vet=off -parallel 8 -timeout 20m $(ARGS) ./...
+	go -C hack/image test -race -vet=off ./...
 
 test-browser: ## Test the inspector's page. Needs chromium on PATH.
-	go test -race -tags browser -run InABrowser ./test
+	go test -race -vet=off -tags browser -run InABrowser ./test
 
 test-cluster: ## Install the chart on a real kubelet and test real pods. Needs Linux and root.
 	go run -race ./hack/programs
 	$(MAKE) image ARCHES=$$(go env GOARCH) IMAGE=tdset-controller:test PUSH=0
-	go test -race -count 1 -tags cluster -v -exec "$(CURDIR)/hack/isolate.sh" ./test/cluster
+	go test -race -vet=off -count 1 -tags cluster -v -exec "$(CURDIR)/hack/isolate.sh" ./test/cluster
 
 # -race wherever the tests' packages are compiled, so that they are compiled once.
 verify: ## Check generated code, go.mod and formatting, then vet and lint.
