@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs the golangci-lint that hack/lint/go.mod pins: the one on PATH if it is that
-# version, else one built from source.
+# Runs the golangci-lint that hack/lint/go.mod pins, built from source unless
+# GOLANGCI_LINT is the path of one.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -10,8 +10,8 @@ if [[ ${1:-} == --version ]]; then
   exit
 fi
 
-linter=golangci-lint
-if [[ $("$linter" version --short 2>/dev/null) != "$pinned" ]]; then
+linter=${GOLANGCI_LINT:-}
+if [[ ! -x $linter ]]; then
   echo "Building golangci-lint $pinned (minutes the first time)"
   go -C hack/lint build -o "$PWD/.bin/" tool
   linter=$PWD/.bin/golangci-lint
