@@ -16,7 +16,7 @@ func TestTheInspectorInABrowser(t *testing.T) {
 		"--virtual-time-budget=2000", "--dump-dom", "http://"+c.address(inspectFlag)+"/#"+object).Output()
 	e.must(err)
 	page := string(out)
-	e.expectText("the page", page, ">Live<", "<b>Reflector</b>", "<td class=\"\">deployments</td>", `aria-current="true"`,
+	e.expectText("the page", page, ">Live<", "<b>Reflector</b>", "<td>deployments</td>", `aria-current="true"`,
 		"Our own write comes back", "deployments/shop/scale: 200 OK", `src="week.svg?`, "&lt;img src=x")
 	expect(e, "a rule's name became an element", strings.Contains(page, `<img src="x"`), false)
 }

@@ -8,7 +8,7 @@ const sum = (rows, field) => rows.reduce((total, row) => total + row[field], 0);
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
-  node.className = className;
+  if (className) node.className = className;
   node.append(...children);
   return node;
 }
