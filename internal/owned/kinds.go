@@ -63,8 +63,8 @@ func NewKinds(kube kubernetes.Interface, shared *informers.Set) (Kinds, error) {
 	}, errors.Join(deploymentsErr, servicesErr, configMapsErr)
 }
 
-// Scale sets a Deployment's size through /scale, which costs the API server about
-// half of what a patch does. On failure it returns d.
+// Scale sets a Deployment's size through /scale, which costs the API server less
+// than a patch does. On failure it returns d.
 func (k Kinds) Scale(ctx context.Context, d *appsv1.Deployment, replicas int32) (*appsv1.Deployment, error) {
 	// The answer is only a Scale. With the resourceVersion in the request, the
 	// rest of the Deployment is known to be as cached.
