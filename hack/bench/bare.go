@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
@@ -26,55 +28,54 @@ func (r *rig) patchWithNote(ctx context.Context, name string, size int32) error 
 	return err
 }
 
-// bareClient returns the median time to write to all Deployments, at the best concurrency.
-func (r *rig) bareClient(ctx context.Context, title string, send write, n, rounds int) (time.Duration, error) {
-	size := int32(100)
-	sweep := func(atATime, n int, to int32) (time.Duration, error) {
-		r.audit.take()
-		started := time.Now()
-		err := each(ctx, atATime, n, func(i int) error { return send(ctx, nameOf(i), to) })
-		var requests []request
-		if err == nil {
-			// The log is written just after the answer.
-			err = r.await(ctx, 10*time.Millisecond, func() bool { requests = append(requests, r.audit.take()...); return len(requests) >= n })
-		}
-		_, _, last := scaleWrites(requests)
-		return last.Sub(started), err
+// sweep writes to every Deployment.
+func (r *rig) sweep(ctx context.Context, send write, atATime, n int, size int32) (round, error) {
+	r.audit.take()
+	stopMeter := r.meter(ctx, os.Getpid())
+	started := time.Now()
+	err := each(ctx, atATime, n, func(i int) error { return send(ctx, nameOf(i), size) })
+	spent, meterErr := stopMeter(started, time.Now())
+	if err := errors.Join(err, meterErr); err != nil {
+		return round{}, err
 	}
-	best, least := 0, time.Hour
-	for _, atATime := range []int{16, 4, 64, 128} {
-		size++
-		took, err := sweep(atATime, min(n, 500), size)
-		if err != nil {
-			return 0, err
-		} else if took < least {
-			best, least = atATime, took
-		}
-	}
-	var times []time.Duration
-	for round := range rounds {
-		// The last round leaves them at 2, where they began.
-		took, err := sweep(best, n, int32(1+rounds-round))
-		if err != nil {
-			return 0, err
-		}
-		times = append(times, took)
-	}
-	fmt.Printf("%s, %d at a time: %v of %v\n", title, best, median(times), rounded(times))
-	return median(times), nil
+	// The log is written just after the answer.
+	var written int
+	var last time.Time
+	var requests []request
+	err = r.await(ctx, 10*time.Millisecond, func() bool {
+		requests = append(requests, r.audit.take()...)
+		written, _, last = scaleWrites(requests)
+		return written >= n
+	})
+	return round{late: last.Sub(started), cost: spent}, err
 }
 
-// watchingClient adds what no controller can do without: a watch on the
+// bestConcurrency tries several, and leaves each Deployment at another size than its own.
+func (r *rig) bestConcurrency(ctx context.Context, n int) (best int, err error) {
+	least := time.Hour
+	// The first try also warms the server up, so it is repeated.
+	for i, atATime := range []int{16, 4, 16, 64, 128} {
+		swept, err := r.sweep(ctx, r.scale, atATime, min(n, 500), int32(100+i))
+		if err != nil {
+			return 0, err
+		} else if swept.late < least {
+			best, least = atATime, swept.late
+		}
+	}
+	return best, nil
+}
+
+// watchingSweep adds what no controller can do without: a watch on the
 // Deployments and, for those that it does not own, a note of their size.
-func (r *rig) watchingClient(ctx context.Context, mode string, n, rounds int) error {
+func (r *rig) watchingSweep(ctx context.Context, mode string, atATime, n int, size int32) (round, error) {
 	deployments := r.account.AppsV1().Deployments(namespace)
 	list, err := deployments.List(ctx, metav1.ListOptions{Limit: 1})
 	if err != nil {
-		return err
+		return round{}, err
 	}
 	watch, err := deployments.Watch(ctx, metav1.ListOptions{ResourceVersion: list.ResourceVersion})
 	if err != nil {
-		return err
+		return round{}, err
 	}
 	defer watch.Stop()
 	go func() {
@@ -83,9 +84,7 @@ func (r *rig) watchingClient(ctx context.Context, mode string, n, rounds int) er
 		}
 	}()
 	if mode == "container" {
-		_, err = r.bareClient(ctx, "bare client with a watch", r.scale, n, rounds)
-	} else {
-		_, err = r.bareClient(ctx, "bare client with a watch and an annotation", r.patchWithNote, n, rounds)
+		return r.sweep(ctx, r.scale, atATime, n, size)
 	}
-	return err
+	return r.sweep(ctx, r.patchWithNote, atATime, n, size)
 }

@@ -1,227 +1,157 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"schedule.rs/tdset-controller/internal/container"
-	"schedule.rs/tdset-controller/internal/informers"
 )
 
-// targets has what a TDSet of each mode scales; NAME is its workload's.
-var targets = map[string]string{
-	"container": `container: {image: "shop:1", port: 8000}`,
-	"target":    `scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: NAME}`,
-	"selector":  `selector: {}`,
+// race has the bare client, the watching client and the controller take turns,
+// so that they meet the same objects, and the machine in the same mood.
+type race struct {
+	options
+	*rig
+	mode       string
+	n, atATime int
+	// size is what the schedule now gives.
+	size int32
+	// settling is how long the controller took to write every status.
+	settling time.Duration
+
+	bare, watching, ours rounds
+	restarts             []time.Duration
+	peak                 float64
 }
 
-func nameOf(i int) string { return fmt.Sprint("shop-", i) }
-
-// tdset names the Calendar bench, so that one write sets the next boundary for all.
-func tdset(mode, name string) string {
-	return fmt.Sprintf(`{apiVersion: schedule.rs/v1, kind: TDSet, metadata: {name: %s}, spec: {%s, defaultReplica: 2, exceptions: [{calendar: bench, replica: 1}]}}`,
-		name, strings.ReplaceAll(targets[mode], "NAME", name))
-}
-
-// deployment is what a TDSet with a container would make, in every mode.
-func deployment(name, owners string) string {
-	pods, _ := json.Marshal(container.PodLabels(name))
-	own := string(pods)
-	if owners != "" {
-		key, value, _ := strings.Cut(informers.Managed.String(), "=")
-		own = fmt.Sprintf("{%s: %s, %s", key, value, pods[1:])
-	}
-	return fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s, labels: %s, ownerReferences: [%s]}, spec: {replicas: 2, selector: {matchLabels: %s},
-		template: {metadata: {labels: %[4]s}, spec: {containers: [{name: %[1]s, image: "shop:1", imagePullPolicy: IfNotPresent, ports: [{name: tdset, containerPort: 8000}]}]}}}}`, name, own, owners, pods)
-}
-
-func (o options) measure(ctx context.Context, mode string, n int) error {
-	r, stop, err := startRig(ctx)
-	if err != nil {
+func (o options) measureBoundaries(ctx context.Context, r *rig, mode string, n int) error {
+	c := &race{options: o, rig: r, mode: mode, n: n, size: ownSize}
+	if err := c.prepare(ctx); err != nil {
 		return err
 	}
-	defer stop()
-	if mode == "peer" {
-		return o.measurePeer(ctx, r, n)
-	}
-	if err := r.Install(ctx); err != nil {
-		return err
-	}
-	if err := r.setCalendar(ctx, ""); err != nil {
-		return err
-	}
-	if err := r.populate(ctx, mode, n); err != nil {
-		return err
-	}
-	bare, err := r.bareClient(ctx, "bare client", r.scale, n, o.rounds)
-	if err == nil {
-		err = r.watchingClient(ctx, mode, n, o.rounds)
-	}
-	if err != nil {
-		return err
-	}
-	if err := o.addTDSets(ctx, r, mode, n); err != nil {
-		return err
-	}
-	if err := o.crossBoundaries(ctx, r, mode, n, bare); err != nil {
-		return err
-	}
-	if mode != "container" {
-		return nil
-	}
-	return o.restAndRestart(ctx, r, n)
-}
-
-// populate makes the Deployments and, where they need owners, the TDSets.
-func (r *rig) populate(ctx context.Context, mode string, n int) error {
-	return each(ctx, 16, n, func(i int) error {
-		owner := ""
-		if mode == "container" {
-			stored, err := r.create(ctx, "schedule.rs", "tdsets", tdset(mode, nameOf(i)))
-			var tds metav1.PartialObjectMetadata
-			if err != nil || json.Unmarshal(stored, &tds) != nil {
-				return fmt.Errorf("creating a TDSet: %w", err)
+	for range o.rounds {
+		for _, step := range []func(context.Context) error{c.runClients, c.restart, c.crossBoundary} {
+			if err := step(ctx); err != nil {
+				return err
 			}
-			owner = fmt.Sprintf("{apiVersion: schedule.rs/v1, kind: TDSet, name: %s, uid: %s, controller: true}", tds.Name, tds.UID)
-		}
-		_, err := r.create(ctx, "apps", "deployments", deployment(nameOf(i), owner))
-		return err
-	})
-}
-
-func (o options) addTDSets(ctx context.Context, r *rig, mode string, n int) error {
-	if _, err := r.startOurs(ctx, o.controller); err != nil || mode == "container" {
-		return err
-	}
-	memory, _, err := r.usage()
-	if err != nil {
-		return err
-	}
-	fmt.Printf("memory with these Deployments and no TDSet: %.1f MiB\n", memory)
-	if mode == "selector" {
-		n = 1
-	}
-	return each(ctx, 16, n, func(i int) error {
-		_, err := r.create(ctx, "schedule.rs", "tdsets", tdset(mode, nameOf(i)))
-		return err
-	})
-}
-
-func (o options) crossBoundaries(ctx context.Context, r *rig, mode string, n int, bare time.Duration) error {
-	if _, err := r.awaitQuiet(ctx); err != nil {
-		return err
-	}
-	// Each boundary must leave time for the reports of the one before.
-	gap := 5*time.Second + 6*bare
-	if mode == "selector" {
-		gap = 5*time.Second + 4*bare
-	}
-	boundaries, dates := []time.Time{}, ""
-	for round := range o.rounds + o.rounds%2 {
-		boundaries = append(boundaries, time.Now().Add(time.Duration(round+1)*gap-2*bare).Truncate(time.Second))
-		if round%2 == 1 {
-			dates += fmt.Sprintf("{from: %q, to: %q},", boundaries[round-1].Format(time.RFC3339), boundaries[round].Format(time.RFC3339))
 		}
 	}
-	if o.rounds%2 == 1 {
-		dates = strings.Replace(dates, boundaries[o.rounds].Format(time.RFC3339), "2999-01-01T00:00:00Z", 1)
-	}
-	if err := r.setCalendar(ctx, dates); err != nil {
-		return err
-	}
-
-	var times, spent []time.Duration
-	var requests []request
-	for _, boundary := range boundaries[:o.rounds] {
-		if _, err := r.awaitQuiet(ctx); err != nil || time.Now().After(boundary) {
-			return fmt.Errorf("the controller was still busy at a boundary: %w", cmp.Or(err, errNoGap))
-		}
-		stopSampling := r.sampleCPU(ctx)
-		if err := r.await(ctx, 100*time.Millisecond, func() bool { return time.Now().After(boundary) && r.audit.grown() > 0 }); err != nil {
-			return err
-		}
-		var err error
-		if requests, err = r.awaitQuiet(ctx); err != nil {
-			return err
-		}
-		written, first, last := scaleWrites(requests)
-		if written != n || first.Before(boundary) {
-			return fmt.Errorf("%d of %d were scaled, the first %v after the boundary", written, n, first.Sub(boundary))
-		}
-		times, spent = append(times, last.Sub(boundary)), append(spent, stopSampling(last))
-	}
-	fmt.Printf("controller: %v of %v, %.2f times the bare client\n", median(times), rounded(times), float64(median(times))/float64(bare))
-	fmt.Printf("its own CPU time until the last write: %v\n", median(spent))
-	fmt.Printf("writes at a boundary: %v, the last %v after it\n", writesByKind(requests), requests[len(requests)-1].StageTimestamp.Sub(boundaries[o.rounds-1]).Round(time.Millisecond))
+	c.bare.print(fmt.Sprintf("bare client, %d at a time", c.atATime), n, c.bare)
+	c.watching.print("watching client", n, c.bare)
+	c.ours.print("controller", n, c.bare)
+	fmt.Printf("restart: no write, ready in %v at the latest\n", slices.Max(c.restarts).Round(time.Millisecond))
+	fmt.Printf("memory: at most %.1f MiB\n", c.peak)
 	return nil
 }
 
-var errNoGap = errors.New("the time between boundaries is too short for this machine")
-
-// awaitQuiet returns the requests so far, once none has come for 700 ms.
-func (r *rig) awaitQuiet(ctx context.Context) ([]request, error) {
-	seen := int64(-1)
-	err := r.await(ctx, 700*time.Millisecond, func() bool {
-		before := seen
-		seen = r.audit.grown()
-		return seen == before
-	})
-	return r.audit.take(), err
-}
-
-func (r *rig) setCalendar(ctx context.Context, dates string) error {
-	_, err := r.Kubectl(ctx, "{apiVersion: schedule.rs/v1, kind: Calendar, metadata: {name: bench}, spec: {dates: [{from: 2999-06-01}, "+dates+"]}}", "apply", "-f", "-")
-	return err
-}
-
-func (o options) restAndRestart(ctx context.Context, r *rig, n int) error {
-	// Go collects garbage every two minutes even at rest, so a large fleet is watched that long.
-	length := time.Second
-	if n >= 10_000 {
-		length = 2 * time.Minute
+// prepare makes the objects, and lets the controller settle them.
+func (c *race) prepare(ctx context.Context) (err error) {
+	if err := errors.Join(c.setCalendar(ctx, ""), c.populate(ctx, c.mode, c.n)); err != nil {
+		return err
 	}
-	busy, before, err := r.usage()
-	if err != nil {
+	if c.atATime, err = c.bestConcurrency(ctx, c.n); err != nil {
+		return err
+	}
+	if _, err := c.sweep(ctx, c.scale, c.atATime, min(c.n, 500), c.size); err != nil {
 		return err
 	}
 	started := time.Now()
-	if err := r.await(ctx, length/4, func() bool { return time.Since(started) >= length }); err != nil {
-		return err
-	}
-	memory, after, err := r.usage()
-	if err != nil {
-		return err
-	}
-	fmt.Printf("memory: %.1f MiB after the boundaries, %.1f MiB after %v of rest\n", busy, memory, length)
-	fmt.Printf("at rest: %d requests, %.3f%% of a core\n", len(r.audit.take()), 100*float64(after-before)/float64(time.Since(started)))
-
-	took, err := r.startOurs(ctx, o.controller, "-v=4")
-	if err == nil {
-		err = r.await(ctx, 200*time.Millisecond, func() bool { return strings.Count(r.controller.Log(), `"Reconciled"`) >= n })
-	}
-	if err != nil {
-		return err
-	}
-	requests, err := r.awaitQuiet(ctx)
-	fmt.Printf("restart: ready in %v, writes: %v\n", took.Round(time.Millisecond), writesByKind(requests))
+	_, _, err = c.startAndSettle(ctx)
+	c.settling = time.Since(started)
 	return err
 }
 
-func median(times []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(rounded(times)))[len(times)/2]
+// runClients takes the Deployments away from their size and back, while no controller could undo it.
+func (c *race) runClients(ctx context.Context) error {
+	c.stopController()
+	bare, err := c.sweep(ctx, c.scale, c.atATime, c.n, c.size+10)
+	if err != nil {
+		return err
+	}
+	watching, err := c.watchingSweep(ctx, c.mode, c.atATime, c.n, c.size)
+	c.bare, c.watching = append(c.bare, bare), append(c.watching, watching)
+	return err
 }
 
-func rounded(times []time.Duration) (result []time.Duration) {
-	for _, t := range times {
-		result = append(result, t.Round(100*time.Microsecond))
+func (c *race) restart(ctx context.Context) error {
+	took, requests, err := c.startAndSettle(ctx)
+	if writes := writesByKind(requests); err == nil && len(writes) > 0 {
+		return fmt.Errorf("a restart wrote %v", writes)
 	}
-	return result
+	c.restarts = append(c.restarts, took)
+	return err
+}
+
+func (c *race) startAndSettle(ctx context.Context) (ready time.Duration, _ []request, err error) {
+	if ready, err = c.startOurs(ctx, c.command); err != nil {
+		return 0, nil, err
+	}
+	if err := c.awaitIdle(ctx); err != nil {
+		return 0, nil, err
+	}
+	requests, err := c.awaitQuiet(ctx)
+	return ready, requests, err
+}
+
+func (c *race) crossBoundary(ctx context.Context) error {
+	boundary, err := c.announceBoundary(ctx)
+	if err != nil {
+		return err
+	}
+	if err := c.awaitTime(ctx, boundary.Add(-300*time.Millisecond)); err != nil {
+		return err
+	}
+	stopMeter := c.meter(ctx, c.controller.Pid())
+	var requests []request
+	if err = c.awaitTime(ctx, boundary); err == nil {
+		requests, err = c.awaitQuiet(ctx)
+	}
+	written, first, last := scaleWrites(requests)
+	spent, meterErr := stopMeter(boundary, last)
+	_, peak, memoryErr := memory(c.controller.Pid())
+	if err := errors.Join(err, meterErr, memoryErr); err != nil {
+		return err
+	}
+	if written != c.n || first.Before(boundary) {
+		return fmt.Errorf("%d of %d were scaled, the first %v after the boundary", written, c.n, first.Sub(boundary))
+	}
+	c.ours, c.peak = append(c.ours, round{late: last.Sub(boundary), cost: spent}), max(c.peak, peak)
+	if len(c.ours) == c.rounds {
+		fmt.Printf("writes at a boundary: %v, the last %v after it\n", writesByKind(requests), requests[len(requests)-1].StageTimestamp.Sub(boundary).Round(time.Millisecond))
+	}
+	return nil
+}
+
+// announceBoundary puts one into the Calendar, far enough ahead for every status to tell of it.
+func (c *race) announceBoundary(ctx context.Context) (time.Time, error) {
+	for lead := 3*time.Second + c.settling; ; lead *= 2 {
+		started := time.Now()
+		boundary := started.Add(c.idle + lead).Truncate(time.Second)
+		from, to, size := boundary.Format(time.RFC3339), "2999-01-01T00:00:00Z", smallerSize
+		if c.size == smallerSize {
+			from, to, size = "2000-01-01T00:00:00Z", from, ownSize
+		}
+		if err := c.setCalendar(ctx, fmt.Sprintf("{from: %q, to: %q}", from, to)); err != nil {
+			return boundary, err
+		}
+		requests, err := c.awaitQuiet(ctx)
+		if err != nil {
+			return boundary, err
+		}
+		written, _, _ := scaleWrites(requests)
+		switch c.size, c.settling = size, time.Since(started)*5/4; {
+		case time.Until(boundary) > c.idle+time.Second/2 && written == 0:
+			return boundary, nil
+		case time.Now().Before(boundary) && written > 0:
+			return boundary, fmt.Errorf("%d were scaled before the boundary", written)
+		}
+		// It came too soon to be measured. Let it pass, and set another.
+		if err := c.awaitTime(ctx, boundary); err != nil {
+			return boundary, err
+		}
+		if _, err := c.awaitQuiet(ctx); err != nil {
+			return boundary, err
+		}
+	}
 }

@@ -27,7 +27,7 @@ func (o options) runChurn(ctx context.Context) error {
 	if err := errors.Join(r.Install(ctx), r.setCalendar(ctx, ""), r.StartWorkloads(ctx)); err != nil {
 		return err
 	}
-	if _, err := r.startOurs(ctx, o.controller); err != nil {
+	if _, err := r.startOurs(ctx, o.command); err != nil {
 		return err
 	}
 	custom, err := versioned.NewForConfig(r.Config)

@@ -24,13 +24,23 @@ func (o options) measurePeer(ctx context.Context, r *rig, n int) error {
 	if _, err := r.Kubectl(ctx, "", "apply", "--server-side", "-f", o.peer.install); err != nil {
 		return err
 	}
-	if err := r.populate(ctx, "peer", n); err != nil {
+	if err := r.addDeployments(ctx, n); err != nil {
 		return err
 	}
-	bare, err := r.bareClient(ctx, "bare client", r.scale, n, o.rounds)
+	atATime, err := r.bestConcurrency(ctx, n)
 	if err != nil {
 		return err
 	}
+	var bare rounds
+	for round := range o.rounds {
+		// The last round leaves them as they began.
+		swept, err := r.sweep(ctx, r.scale, atATime, n, ownSize+int32(o.rounds-1-round))
+		if err != nil {
+			return err
+		}
+		bare = append(bare, swept)
+	}
+	bare.print(fmt.Sprintf("bare client, %d at a time", atATime), n, bare)
 
 	var given struct {
 		Names    []string
@@ -47,7 +57,7 @@ func (o options) measurePeer(ctx context.Context, r *rig, n int) error {
 	if _, err := r.Kubectl(ctx, manifests.String(), "create", "-f", "-"); err != nil {
 		return err
 	}
-	if err := r.startController(o.controller); err != nil {
+	if err := r.startController(o.command); err != nil {
 		return err
 	}
 	fmt.Println("waiting for the boundary at", given.Boundary.Format(time.TimeOnly))
@@ -72,7 +82,7 @@ func (o options) measurePeer(ctx context.Context, r *rig, n int) error {
 	})
 	if err == nil {
 		took := last.Sub(given.Boundary)
-		fmt.Printf("peer: %v, %.2f times the bare client\n", took.Round(time.Millisecond), float64(took)/float64(bare))
+		fmt.Printf("peer: %v, %.2f times the bare client\n", took.Round(time.Millisecond), float64(took)/float64(bare.lateness()))
 	}
 	return err
 }

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -44,9 +46,7 @@ func startRig(ctx context.Context) (r *rig, stop func(), err error) {
 	}
 	r = &rig{kubeconfig: filepath.Join(dir, "kubeconfig")}
 	stop = func() {
-		if r.controller != nil {
-			r.controller.Kill()
-		}
+		r.stopController()
 		if r.Cluster != nil {
 			r.Stop()
 		}
@@ -65,15 +65,19 @@ func startRig(ctx context.Context) (r *rig, stop func(), err error) {
 	return r, stop, err
 }
 
-func (r *rig) createAccount(ctx context.Context) (err error) {
-	var token string
-	for _, args := range []string{"create serviceaccount bench", "create clusterrolebinding bench --clusterrole=cluster-admin --serviceaccount=default:bench", "create token bench --duration=24h"} {
-		if token, err = r.Kubectl(ctx, "", strings.Fields(args)...); err != nil {
+func (r *rig) createAccount(ctx context.Context) error {
+	for _, args := range []string{"create serviceaccount bench", "create clusterrolebinding bench --clusterrole=cluster-admin --serviceaccount=default:bench"} {
+		if _, err := r.Kubectl(ctx, "", strings.Fields(args)...); err != nil {
 			return err
 		}
 	}
+	day := authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(24 * 60 * 60))}
+	token, err := r.Kube.CoreV1().ServiceAccounts(namespace).CreateToken(ctx, "bench", &authenticationv1.TokenRequest{Spec: day}, metav1.CreateOptions{})
+	if err != nil {
+		return err
+	}
 	config := rest.CopyConfig(r.Config)
-	config.BearerToken = strings.TrimSpace(token)
+	config.BearerToken = token.Status.Token
 	if r.account, err = kubernetes.NewForConfig(config); err != nil {
 		return err
 	}
@@ -81,13 +85,18 @@ func (r *rig) createAccount(ctx context.Context) (err error) {
 }
 
 func (r *rig) startController(command []string, more ...string) (err error) {
-	if r.controller != nil {
-		r.controller.Kill()
-	}
+	r.stopController()
 	cmd := exec.Command(command[0], slices.Concat(command[1:], more)...)
 	cmd.Env = append(os.Environ(), "KUBECONFIG="+r.kubeconfig)
 	r.controller, err = localcluster.StartProcess(cmd, filepath.Join(r.Dir, fmt.Sprint("controller-", time.Now().UnixNano())))
 	return err
+}
+
+func (r *rig) stopController() {
+	if r.controller != nil {
+		r.controller.Kill()
+		r.controller = nil
+	}
 }
 
 // startOurs returns how long the controller took to fill its caches.
@@ -107,6 +116,22 @@ func (r *rig) await(ctx context.Context, every time.Duration, done func() bool) 
 		}
 		return done(), r.audit.err
 	})
+}
+
+// awaitQuiet returns the requests so far, once none has come for a while.
+func (r *rig) awaitQuiet(ctx context.Context) ([]request, error) {
+	seen := int64(-1)
+	err := r.await(ctx, time.Second, func() bool {
+		before := seen
+		seen = r.audit.grown()
+		return seen == before
+	})
+	return r.audit.take(), err
+}
+
+// awaitTime lets the clock reach an instant.
+func (r *rig) awaitTime(ctx context.Context, instant time.Time) error {
+	return r.await(ctx, 100*time.Millisecond, func() bool { return time.Now().After(instant) })
 }
 
 // create posts a manifest as the administrator, and returns the stored object.
@@ -130,46 +155,4 @@ func each(ctx context.Context, atATime, n int, do func(i int) error) (first erro
 		}
 	})
 	return errors.Join(first, ctx.Err())
-}
-
-// usage returns the controller's resident memory in MiB, and its CPU time.
-func (r *rig) usage() (mebibytes float64, cpu time.Duration, err error) {
-	proc := fmt.Sprint("/proc/", r.controller.Pid())
-	var size, pages int
-	memory, err := os.ReadFile(proc + "/statm")
-	if err == nil {
-		_, err = fmt.Sscan(string(memory), &size, &pages)
-	}
-	threads, _ := filepath.Glob(proc + "/task/*/schedstat")
-	for _, thread := range threads {
-		var ran time.Duration
-		text, _ := os.ReadFile(thread)
-		_, scanErr := fmt.Sscan(string(text), &ran)
-		cpu, err = cpu+ran, errors.Join(err, scanErr)
-	}
-	return float64(pages*os.Getpagesize()) / (1 << 20), cpu, err
-}
-
-// sampleCPU notes the controller's CPU time until stop, which returns how much it
-// had used by an instant that is known only afterwards.
-func (r *rig) sampleCPU(ctx context.Context) (stop func(by time.Time) time.Duration) {
-	var instants []time.Time
-	var used []time.Duration
-	ctx, cancel := context.WithCancel(ctx)
-	var sampling sync.WaitGroup
-	sampling.Go(func() {
-		wait.UntilWithContext(ctx, func(context.Context) {
-			if _, cpu, err := r.usage(); err == nil {
-				instants, used = append(instants, time.Now()), append(used, cpu)
-			}
-		}, 50*time.Millisecond)
-	})
-	return func(by time.Time) time.Duration {
-		cancel()
-		sampling.Wait()
-		if i, _ := slices.BinarySearchFunc(instants, by, time.Time.Compare); i < len(used) {
-			return used[i] - used[0]
-		}
-		return 0
-	}
 }

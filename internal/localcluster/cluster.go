@@ -165,6 +165,14 @@ func (c *Cluster) Run(ctx context.Context, program, stdin string, args ...string
 	return string(out), err
 }
 
+// Pids returns the process ids of the control plane.
+func (c *Cluster) Pids() (pids []int) {
+	for _, p := range c.processes {
+		pids = append(pids, p.Pid())
+	}
+	return pids
+}
+
 // Stop ends every program and removes Dir.
 func (c *Cluster) Stop() {
 	c.stopNode()
