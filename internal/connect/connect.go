@@ -36,20 +36,25 @@ type Options struct {
 	Burst int     `json:"burst"`
 }
 
-// Clients has typed clients for the built-in kinds and for ours, and two for any kind.
+// Clients read and write. They time out, and so cannot hold a watch open.
 type Clients struct {
 	Kube      kubernetes.Interface
 	Custom    versioned.Interface
-	Dynamic   dynamic.Interface
 	Workloads workload.Client
+}
+
+// Watchers are the clients of informers: for the built-in kinds, for ours and for any.
+type Watchers struct {
+	Kube    kubernetes.Interface
+	Custom  versioned.Interface
+	Dynamic dynamic.Interface
 }
 
 // Cluster is a connection to an API server.
 type Cluster struct {
-	// Clients time out, and so cannot hold a watch open. Watch can.
 	Clients
-	Watch Clients
-	// Leases is never held back by the limit on requests.
+	Watch Watchers
+	// Leases has a connection of its own, and is never held back by the limit on requests.
 	Leases coordinationv1.LeasesGetter
 
 	Server string
@@ -73,23 +78,31 @@ func To(opts Options) (*Cluster, error) {
 	config.Dial = (&net.Dialer{Timeout: 5 * time.Second, KeepAlive: 30 * time.Second}).DialContext
 
 	cluster := &Cluster{Server: config.Host, Namespace: namespace}
+	leasing := rest.CopyConfig(config)
+	leasing.Timeout = requestTimeout
+	if cluster.Leases, err = coordinationv1.NewForConfig(leasing); err != nil {
+		return nil, fmt.Errorf("the kubeconfig cannot be used: %w", err)
+	}
+
+	config.Wrap(oneConnection())
+	var errs [6]error
 	watching := rest.CopyConfig(config)
 	watching.Wrap(traced(true))
 	watching.Wrap(persistent)
-	if cluster.Watch, err = newClients(watching); err != nil {
-		return nil, err
-	}
+	cluster.Watch.Kube, errs[0] = kubernetes.NewForConfig(watching)
+	cluster.Watch.Custom, errs[1] = versioned.NewForConfig(watching)
+	cluster.Watch.Dynamic, errs[2] = dynamic.NewForConfig(watching)
+
 	config.Timeout = requestTimeout
-	if cluster.Leases, err = coordinationv1.NewForConfig(config); err != nil {
-		return nil, err
-	}
 	if opts.QPS > 0 {
 		config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(float32(opts.QPS), opts.Burst)
 	}
 	config.Wrap(traced(false))
 	config.Wrap(guarded)
-	cluster.Clients, err = newClients(config)
-	return cluster, err
+	cluster.Kube, errs[3] = kubernetes.NewForConfig(config)
+	cluster.Custom, errs[4] = versioned.NewForConfig(config)
+	cluster.Workloads, errs[5] = workload.NewClient(config)
+	return cluster, errors.Join(errs[:]...)
 }
 
 // Self guesses the controller's Deployment from its pod's name, which is the
@@ -101,19 +114,6 @@ func (c *Cluster) Self() cache.ObjectName {
 		return cache.ObjectName{}
 	}
 	return cache.NewObjectName(c.Namespace, strings.Join(parts[:len(parts)-2], "-"))
-}
-
-func newClients(config *rest.Config) (Clients, error) {
-	kube, err := kubernetes.NewForConfig(config)
-	if err != nil {
-		return Clients{}, fmt.Errorf("the kubeconfig cannot be used: %w", err)
-	}
-	c := Clients{Kube: kube}
-	var errs [3]error
-	c.Custom, errs[0] = versioned.NewForConfig(config)
-	c.Dynamic, errs[1] = dynamic.NewForConfig(config)
-	c.Workloads, errs[2] = workload.NewClient(config)
-	return c, errors.Join(errs[:]...)
 }
 
 func (o Options) load() (config *rest.Config, namespace string, err error) {

@@ -15,6 +15,19 @@ type transportFunc func(*http.Request) (*http.Response, error)
 
 func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
+// oneConnection gives every client the transport of the first. With a custom dialer
+// client-go would give each its own, and close it when idle. The watches keep this
+// one open, so a boundary after a quiet night does not wait for a TLS handshake.
+func oneConnection() func(http.RoundTripper) http.RoundTripper {
+	var first http.RoundTripper
+	return func(own http.RoundTripper) http.RoundTripper {
+		if first == nil {
+			first = own
+		}
+		return first
+	}
+}
+
 func traced(isInformer bool) func(http.RoundTripper) http.RoundTripper {
 	return func(next http.RoundTripper) http.RoundTripper {
 		return transportFunc(func(r *http.Request) (*http.Response, error) {
