@@ -75,16 +75,18 @@ func TestWhatABoundaryCosts(t *testing.T) {
 	e.must(e.cluster.Install(t.Context()))
 	c := e.startController()
 	rules := fmt.Sprintf(`defaultReplica: 1, exceptions: [{from: %q, to: "2999-01-01T00:00:00Z", replica: 30}]`, stamp(soon().Add(5*time.Second)))
-	e.apply(plainDeployment("web", 3), tdset("shop", shop+rules), tdset("nights", target+rules))
-	for _, name := range []string{"shop", "nights"} {
+	e.apply(plainDeployment("web", 3), plainDeployment("large", 40), plainDeployment("medium", 5), plainDeployment("small", 1),
+		tdset("shop", shop+rules), tdset("nights", target+rules), tdset("rest", "selector: {}, "+rules))
+	for _, name := range []string{"shop", "nights", "rest"} {
 		e.awaitTDSet(name, "Progressing")
 	}
 	c.take()
-	for _, name := range []string{"shop", "nights"} {
+	for _, name := range []string{"shop", "nights", "rest"} {
 		eventually(e, name+" has reported", 30, func() int32 { return *e.tdset(name).Status.DesiredReplicas })
 	}
 	expect(e, "requests at the boundary", strings.Join(slices.Sorted(slices.Values(c.take())), ", "),
-		"PATCH deployments/web, POST events, POST events, PUT deployments/shop/scale, PUT tdsets/nights/status, PUT tdsets/shop/status")
+		"PATCH deployments/large, PATCH deployments/medium, PATCH deployments/web, POST events, POST events, POST events, "+
+			"PUT deployments/shop/scale, PUT tdsets/nights/status, PUT tdsets/rest/status, PUT tdsets/shop/status")
 
 	const pods = 20
 	for ready := 1; ready <= pods; ready++ {

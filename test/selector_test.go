@@ -3,8 +3,10 @@ package test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
@@ -89,6 +91,26 @@ func TestOneRefusedWorkloadHoldsUpNoOther(t *testing.T) {
 	expect(e, "the frozen one", e.state("deployments/frozen"), "2")
 	e.kubectl("delete", "validatingadmissionpolicybinding", e.namespace)
 	e.awaitState("deployments/frozen", "0 own 2")
+}
+
+func TestAHangingRequestGivesWayToTheNextBoundary(t *testing.T) {
+	e := newEnv(t)
+	e.apply(plainDeployment("silent", 2), plainDeployment("web", 3))
+	c := e.startController()
+	c.inject(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if summarize(r) == "PATCH deployments/silent" {
+			<-r.Context().Done()
+			return
+		}
+		pass.ServeHTTP(w, r)
+	})
+	e.apply(tdset("nights", fmt.Sprintf(`selector: {}, defaultReplica: 0, exceptions: [{from: %q, to: "2999-01-01T00:00:00Z", replica: 1}]`, stamp(soon().Add(4*time.Second)))))
+	e.awaitState(web, "1 own 3")
+	eventually(e, "the boundary ended the request, not its time-out", true, func() bool {
+		return strings.Contains(c.Log(), "gave up waiting at a boundary: cannot scale Deployment silent")
+	})
+	c.inject(nil)
+	e.awaitState("deployments/silent", "1 own 2")
 }
 
 func TestATerminatingNamespaceBlocksNoDeletion(t *testing.T) {

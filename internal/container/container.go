@@ -47,7 +47,10 @@ type containerFields struct {
 // Container is spec.container in the form in which the API server stores it.
 // Any other form would differ from the stored one for ever.
 type Container struct {
-	tdset            string
+	// Labels are the PodLabels.
+	Labels map[string]string
+
+	name             string
 	image            string
 	port             int32
 	args             []string
@@ -83,7 +86,7 @@ func Parse(tds *schedulev1.TDSet) (Container, field.ErrorList) {
 	}
 
 	c := Container{
-		tdset: tds.Name, image: spec.Image, port: int32(spec.Port), args: spec.Args,
+		Labels: PodLabels(tds.Name), name: owned.ContainerName(tds.Name), image: spec.Image, port: int32(spec.Port), args: spec.Args,
 		requests: resources(path.Child("resources", "requests"), spec.Resources.Requests),
 		limits:   resources(path.Child("resources", "limits"), spec.Resources.Limits),
 	}
@@ -121,7 +124,7 @@ func (c Container) Shape(d *appsv1.Deployment) {
 		now.Env = append(now.Env, variable.Name)
 	}
 
-	live := owned.ShapePods(d, PodLabels(c.tdset), owned.ContainerName(c.tdset))
+	live := owned.ShapePods(d, c.Labels, c.name)
 	live.Image = c.image
 	owned.ShapePort(live, PortName, c.port)
 	if before.Args || now.Args {

@@ -36,7 +36,7 @@ func (p *pass) keepDeployment(ctx context.Context, name string, decision schedul
 	if !valid {
 		p.report.Note(status.Stalled(status.InvalidSpec, "%v.", errs.ToAggregate()))
 	}
-	child := owned.Child[*appsv1.Deployment]{Name: name, Labels: container.PodLabels(p.tds.Name), Shape: func(d *appsv1.Deployment) {
+	child := owned.Child[*appsv1.Deployment]{Name: name, Labels: pods.Labels, Shape: func(d *appsv1.Deployment) {
 		if d.Spec.Replicas == nil {
 			d.Spec.Replicas = &decision.Replicas
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"schedule.rs/tdset-controller/internal/status"
@@ -39,7 +38,7 @@ func (r *Reconciler) Foresee(ctx context.Context, tds *schedulev1.TDSet) (warnin
 	} else if selector, err := metav1.LabelSelectorAsSelector(tds.Spec.Selector); err == nil && tds.Spec.Selector != nil {
 		const listed = 3
 		for _, w := range append(r.Workloads.Deployments.InNamespace(tds.Namespace), r.Workloads.StatefulSets.InNamespace(tds.Namespace)...) {
-			if len(warnings) < listed && selector.Matches(labels.Set(w.Labels)) {
+			if len(warnings) < listed && selector.Matches(w.Labels) {
 				heldByAnother("spec.selector", w)
 			}
 		}

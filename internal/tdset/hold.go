@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/tools/cache"
 
@@ -58,7 +57,7 @@ func (p *pass) keepSelected(ctx context.Context, decision schedule.Decision) boo
 	var jobs []*job
 	for _, objects := range []*workload.Cache{p.Workloads.Deployments, p.Workloads.StatefulSets} {
 		for _, w := range objects.InNamespace(p.tds.Namespace) {
-			if !selector.Matches(labels.Set(w.Labels)) {
+			if !selector.Matches(w.Labels) {
 				continue
 			}
 			if counts.Selected++; p.holds(w) {

@@ -56,11 +56,11 @@ func (c contenders) holderOf(w *workload.Object) *schedulev1.TDSet {
 			return tds
 		}
 	}
-	if isOwned || w.Excluded() || c.Workloads.Known(w.Kind.GroupKind()) == nil || c.isSelf(w) {
+	if isOwned || w.Excluded || c.Workloads.Known(w.Kind.GroupKind()) == nil || c.isSelf(w) {
 		return nil
 	}
 	for _, s := range c.selectors {
-		if s.Matches(labels.Set(w.Labels)) {
+		if s.Matches(w.Labels) {
 			return s.tds
 		}
 	}
@@ -103,5 +103,5 @@ func (r *Reconciler) hpaOf(w workload.Ref) (*workload.Object, error) {
 func (r *Reconciler) isSelf(w *workload.Object) bool {
 	name := cache.MetaObjectToName(w)
 	return w.Kind == workload.Deployment &&
-		(name == r.Self || name == cache.NewObjectName("tdset-system", "tdset-controller") || w.Labels["app.kubernetes.io/name"] == "tdset-controller")
+		(name == r.Self || name == cache.NewObjectName("tdset-system", "tdset-controller") || w.Labels.Get("app.kubernetes.io/name") == "tdset-controller")
 }

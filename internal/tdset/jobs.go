@@ -1,17 +1,23 @@
 package tdset
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"k8s.io/client-go/util/workqueue"
 
 	"schedule.rs/tdset-controller/internal/workload"
 )
 
-// parallelJobs is how many of a selector's workloads are written at a time.
-const parallelJobs = 32
+const (
+	// parallelJobs is how many of a selector's workloads are written at a time.
+	parallelJobs = 32
+	// leastPatience lets a pass that runs into the next boundary still reach its last workloads.
+	leastPatience = 2 * time.Second
+)
 
 // job is the steps for one workload and its HPA, and their outcome.
 type job struct {
@@ -44,19 +50,33 @@ func (p *pass) run(ctx context.Context, order workload.Order, jobs []*job) {
 				writing[i].err = fmt.Errorf("panic: %v", cause)
 			}
 		}()
-		p.do(ctx, order, writing[i])
+		p.doInTime(ctx, order, writing[i])
 	})
 	for _, j := range jobs {
 		p.report.Note(j.err)
 		for _, step := range j.steps {
-			p.report.Note(p.histories[step.Ref()].Contest(step.Object, p.now))
+			p.report.Note(p.histories[step.UID].Contest(step.Object, p.now))
 		}
+	}
+}
+
+// doInTime keeps a request that hangs from making a selector's other workloads
+// late: their next pass cannot begin before this one ends.
+func (p *pass) doInTime(ctx context.Context, order workload.Order, j *job) {
+	if !order.IsCap {
+		p.do(ctx, order, j)
+		return
+	}
+	limited, cancel := context.WithTimeout(ctx, max(time.Until(p.nextPass), leastPatience))
+	defer cancel()
+	if p.do(limited, order, j); j.err != nil && limited.Err() != nil && ctx.Err() == nil {
+		j.err = fmt.Errorf("gave up waiting at a boundary: %w", j.err)
 	}
 }
 
 func (p *pass) do(ctx context.Context, order workload.Order, j *job) {
 	for _, step := range j.steps {
-		history := p.histories[step.Ref()]
+		history := p.histories[step.UID]
 		if !history.MayWrite(step, order, p.now) {
 			continue
 		}
@@ -84,11 +104,8 @@ func (p *pass) do(ctx context.Context, order workload.Order, j *job) {
 
 // history returns what is remembered of an object, and keeps it for the next pass.
 func (p *pass) history(o *workload.Object) *workload.History {
-	ref := o.Ref()
-	if p.histories[ref] == nil {
-		if p.histories[ref] = p.remembered[ref]; p.histories[ref] == nil {
-			p.histories[ref] = &workload.History{}
-		}
+	if p.histories[o.UID] == nil {
+		p.histories[o.UID] = cmp.Or(p.remembered[o.UID], &workload.History{})
 	}
-	return p.histories[ref]
+	return p.histories[o.UID]
 }

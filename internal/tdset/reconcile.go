@@ -10,6 +10,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
 
 	"schedule.rs/tdset-controller/internal/claim"
@@ -49,7 +50,8 @@ type Reconciler struct {
 	memory, overdue sync.Map
 }
 
-type histories map[workload.Ref]*workload.History
+// histories go by UID, so that an object that is made anew has no past.
+type histories map[types.UID]*workload.History
 
 // New returns a Reconciler. Call it before the informers start.
 func New(shared *informers.Set, config Config) (*Reconciler, error) {
@@ -79,6 +81,8 @@ type pass struct {
 	owner      owned.Owner
 	now        time.Time
 	contenders contenders
+	// nextPass is when the alarm is to ring, on the monotonic clock.
+	nextPass time.Time
 
 	// wanted has the workloads that must not be released.
 	wanted                map[workload.Ref]bool
@@ -105,6 +109,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 	default:
 		started, plan := time.Now(), p.plan()
 		trace.Note(ctx, "decision", "The schedule gives %v.", plan)
+		p.nextPass = started.Add(plan.wakeAt.Sub(now))
 		p.keep(ctx, plan)
 		p.measureLateness(time.Since(started))
 		p.post()

@@ -56,7 +56,7 @@ func (p *pass) partWith(ctx context.Context, objects *workload.Cache, o *workloa
 	if record == nil || record.By != p.name.Name {
 		return nil, err
 	}
-	p.histories[o.Ref()] = &workload.History{}
+	p.histories[o.UID] = &workload.History{}
 	held := workload.Held{Object: o, Was: record}
 	if heir := p.heirOf(ctx, o); heir != nil {
 		return []workload.Step{workload.HandOver(held, heir.Name)}, nil

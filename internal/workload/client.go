@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -108,11 +107,8 @@ func (c Client) send(ctx context.Context, o *Object, size *Size, annotations map
 	if size != nil {
 		o.Size, o.Settled, o.Writer, o.ViaScale = *size, o.reports == reportsNothing, FieldManager, viaScale
 	}
-	o.Annotations = maps.Clone(o.Annotations)
-	for key, value := range annotations {
-		if delete(o.Annotations, key); value != nil {
-			metav1.SetMetaDataAnnotation(&o.ObjectMeta, key, *value)
-		}
+	if annotations != nil {
+		o.marks = marksIn(answer.GetAnnotations())
 	}
 	return nil
 }

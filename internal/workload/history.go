@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"schedule.rs/tdset-controller/internal/status"
 )
 
@@ -21,7 +19,6 @@ const (
 // History is what this process remembers of one held object. Losing it, as in a
 // restart, loses no size: it only starts the count of a rival's changes anew.
 type History struct {
-	uid    types.UID
 	record *Record
 
 	undone []undo
@@ -45,9 +42,6 @@ type undo struct {
 // kubectl replace or kubectl rollout undo, it supplies the last one.
 func (h *History) Recall(o *Object) (Held, error) {
 	record, err := o.Record()
-	if h.uid != o.UID {
-		*h = History{uid: o.UID}
-	}
 	if record == nil && h.record != nil {
 		record = new(*h.record)
 		if record.Wrote != o.Size {

@@ -66,8 +66,13 @@ func (s Size) String() string {
 // Object is the little that is cached of a workload or an HPA. It is shared, and
 // must not be changed.
 type Object struct {
-	// ObjectMeta has no annotations but ours, and no owner but the controlling one.
+	// ObjectMeta has no labels, no annotations, and no owner but the controlling one.
 	metav1.ObjectMeta
+	Labels Labels
+	// Excluded says that the workload asks selectors to pass over it.
+	Excluded bool
+	marks    *marks
+
 	Kind *Kind
 	Size Size
 	// Ready counts ready pods. Settled says that they are all there is to be.
@@ -94,9 +99,6 @@ func (o *Object) String() string { return o.Ref().String() }
 // KindName tells the inspector what was trimmed.
 func (o *Object) KindName() string { return o.Kind.Name }
 
-// Excluded reports whether the workload asks selectors to pass over it.
-func (o *Object) Excluded() bool { return o.Annotations[ExcludeAnnotation] == "true" }
-
 // FromDeployment trims a Deployment.
 func FromDeployment(d *appsv1.Deployment) *Object {
 	o := trim(d, Deployment, Size{Min: ptr.Deref(d.Spec.Replicas, 1)})
@@ -115,7 +117,7 @@ func FromStatefulSet(s *appsv1.StatefulSet) *Object {
 func FromHPA(h *autoscalingv2.HorizontalPodAutoscaler) *Object {
 	o := trim(h, HPA, Size{Min: ptr.Deref(h.Spec.MinReplicas, 1), Max: h.Spec.MaxReplicas})
 	target := h.Spec.ScaleTargetRef
-	o.Labels, o.Target = nil, new(RefTo(h.Namespace, target.APIVersion, target.Kind, target.Name))
+	o.Labels, o.Target = "", new(RefTo(h.Namespace, target.APIVersion, target.Kind, target.Name))
 	return o
 }
 
@@ -131,7 +133,7 @@ const (
 // fromOther trims an object of another kind. Its size is not known yet.
 func fromOther(kind *Kind, u *unstructured.Unstructured) *Object {
 	o := trim(u, kind, Size{})
-	o.Labels, o.reports = nil, reportsPods
+	o.Labels, o.reports = "", reportsPods
 	if ready, found, _ := unstructured.NestedInt64(u.Object, "status", "readyReplicas"); found {
 		o.Ready, o.reports = int32(ready), reportsReady
 	} else if u.Object["status"] == nil {
@@ -147,17 +149,13 @@ func (o *Object) observe(pods, ready int32) {
 func trim(from metav1.Object, kind *Kind, size Size) *Object {
 	o := &Object{Kind: kind, Size: size, ObjectMeta: metav1.ObjectMeta{
 		Namespace: from.GetNamespace(), Name: from.GetName(), UID: from.GetUID(), ResourceVersion: from.GetResourceVersion(),
-		DeletionTimestamp: from.GetDeletionTimestamp(), Labels: from.GetLabels(),
+		DeletionTimestamp: from.GetDeletionTimestamp(),
 	}}
 	if owner := metav1.GetControllerOf(from); owner != nil {
 		o.OwnerReferences = []metav1.OwnerReference{*owner}
 	}
 	annotations := from.GetAnnotations()
-	for _, key := range []string{OwnSizeAnnotation, heldAnnotation, ExcludeAnnotation} {
-		if value, ok := annotations[key]; ok {
-			metav1.SetMetaDataAnnotation(&o.ObjectMeta, key, value)
-		}
-	}
+	o.Labels, o.Excluded, o.marks = pack(from.GetLabels()), annotations[ExcludeAnnotation] == "true", marksIn(annotations)
 	o.Writer, o.ViaScale = kind.sizeWriter(from.GetManagedFields())
 	return o
 }

@@ -18,10 +18,10 @@ func object(kind *Kind, text string) Held {
 	o.Size, _ = o.parseSize(words[0])
 	if len(words) >= 5 {
 		// These are the stored forms, which every later version must read.
-		o.Annotations = map[string]string{
+		o.marks = marksIn(map[string]string{
 			"schedule.rs/own-size": words[2],
 			"schedule.rs/held":     fmt.Sprintf(`{"by":"nights","kind":%q,"wrote":%q}`, kind.Name, words[4]),
-		}
+		})
 	}
 	record, _ := o.Record()
 	return Held{Object: o, Was: record}

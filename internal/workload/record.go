@@ -37,13 +37,32 @@ type Record struct {
 	Own, Wrote Size
 }
 
+// marks are our annotations on an object, read once as it enters the cache.
+type marks struct {
+	ownSize    string
+	hasOwnSize bool
+	// note is empty if its annotation is missing or spoilt. The own size does not depend on it.
+	note note
+}
+
+// marksIn returns nil if there are none.
+func marksIn(annotations map[string]string) *marks {
+	ownSize, hasOwnSize := annotations[OwnSizeAnnotation]
+	text, hasNote := annotations[heldAnnotation]
+	if !hasOwnSize && !hasNote {
+		return nil
+	}
+	m := &marks{ownSize: ownSize, hasOwnSize: hasOwnSize}
+	_ = json.Unmarshal([]byte(text), &m.note)
+	return m
+}
+
 // Record returns nil if the object is not held.
 func (o *Object) Record() (*Record, error) {
-	text, found := o.Annotations[OwnSizeAnnotation]
-	if !found {
+	if o.marks == nil || !o.marks.hasOwnSize {
 		return nil, nil
 	}
-	n := o.note()
+	text, n := o.marks.ownSize, o.marks.note
 	if n.Kind != o.Kind.Name && (n.Kind != "" || len(o.OwnerReferences) > 0) {
 		return nil, nil
 	}
@@ -61,18 +80,10 @@ func (o *Object) Record() (*Record, error) {
 
 // Holder returns the name of the TDSet that holds the object, if one does.
 func (o *Object) Holder() string {
-	if n := o.note(); n.Kind == o.Kind.Name {
-		return n.By
+	if o.marks != nil && o.marks.note.Kind == o.Kind.Name {
+		return o.marks.note.By
 	}
 	return ""
-}
-
-// note is empty if the annotation is missing or spoilt. The own size does not depend on it.
-func (o *Object) note() (n note) {
-	if text := o.Annotations[heldAnnotation]; text != "" {
-		_ = json.Unmarshal([]byte(text), &n)
-	}
-	return n
 }
 
 func (o *Object) parseSize(text string) (size Size, ok bool) {

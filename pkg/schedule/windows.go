@@ -39,7 +39,7 @@ func (s windowSet) add(i int) { s[i/64] |= 1 << (i % 64) }
 
 func newWindowSets(count, windows int) []windowSet {
 	words := windows/64 + 1
-	return slices.Collect(slices.Chunk(make(windowSet, count*words), words))
+	return slices.AppendSeq(make([]windowSet, 0, count), slices.Chunk(make(windowSet, count*words), words))
 }
 
 func indexWindows(list []window, fallback Decision) windows {
