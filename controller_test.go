@@ -1,7 +1,7 @@
 package main
 
-// These tests run the loop inside the test, on a real API server, because they
-// need what the binary does not offer: a clock to step and a reconciler that panics.
+// These tests run the loop inside the test, because they need what the binary
+// does not offer: a clock to step, and another reconciler.
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -21,6 +22,7 @@ import (
 	"schedule.rs/tdset-controller/internal/connect"
 	"schedule.rs/tdset-controller/internal/localcluster"
 	"schedule.rs/tdset-controller/internal/options"
+	"schedule.rs/tdset-controller/internal/outbox"
 )
 
 var local *localcluster.Cluster
@@ -171,6 +173,46 @@ func TestAPanicStopsNeitherOthersNorRetries(t *testing.T) {
 	l.awaitSize("good", 3)
 	r.cured.Store(true)
 	l.awaitSize("bad", 2)
+}
+
+// fleet takes a while to scale each key, and then reports on it.
+type fleet struct {
+	outbox *outbox.Outbox
+	writes chan string
+}
+
+func (f *fleet) Reconcile(_ context.Context, key cache.ObjectName, _ time.Time) (time.Time, error) {
+	time.Sleep(10 * time.Millisecond)
+	f.writes <- "scale"
+	f.outbox.Post(key, outbox.Report{Status: func(context.Context) error { f.writes <- "status"; return nil }}, 0)
+	return time.Time{}, nil
+}
+
+func TestScalingGoesBeforeReportsButDoesNotStarveThem(t *testing.T) {
+	const workers = 2
+	for _, c := range []struct{ keys, earlyReports int }{{keys: 100, earlyReports: 0}, {keys: 1000, earlyReports: workers}} {
+		// The bubble's clock makes that half a second of scaling, or five.
+		synctest.Test(t, func(t *testing.T) {
+			f := &fleet{writes: make(chan string, 2*c.keys)}
+			loop := newController("Fleet", "", f, time.Now)
+			f.outbox = loop.outbox
+			for i := range c.keys {
+				loop.queue.Add(cache.NewObjectName("ns", fmt.Sprint(i)))
+			}
+			go loop.run(t.Context(), t.Context(), workers)
+
+			counts := map[string]int{}
+			for counts["scale"] < c.keys-workers {
+				counts[<-f.writes]++
+			}
+			if counts["status"] != c.earlyReports {
+				t.Errorf("%d reports went while some of %d keys waited, want %d", counts["status"], c.keys, c.earlyReports)
+			}
+			for counts["status"] < c.keys {
+				counts[<-f.writes]++
+			}
+		})
+	}
 }
 
 // Each recipe runs on a real API server, with the clock set to the times that

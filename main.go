@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -40,6 +41,10 @@ import (
 // operator's manifests allow ten seconds in all.
 const gracePeriod = 7 * time.Second
 
+// heapGrowth is the garbage, in percent of the live heap, that starts a collection.
+// That heap is nearly all cache, and Go's default would reserve as much again.
+const heapGrowth = 50
+
 func main() {
 	opts, err := options.Parse(os.Args[1:], os.Stdout)
 	switch {
@@ -56,6 +61,9 @@ func main() {
 	}
 	opts.Logging.Start()
 	metrics.ObserveClientGo()
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(heapGrowth)
+	}
 
 	stop, resetSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the program at once.

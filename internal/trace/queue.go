@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/clock"
 )
 
 // Queue is a workqueue of keys.
@@ -18,7 +19,7 @@ type Queue = workqueue.TypedRateLimitingInterface[cache.ObjectName]
 // NewQueue returns client-go's rate-limited queue, observed if recording is on.
 // stage is what the inspector calls it.
 func NewQueue(kind, stage, name string, limiter workqueue.TypedRateLimiter[cache.ObjectName]) Queue {
-	config := workqueue.TypedRateLimitingQueueConfig[cache.ObjectName]{Name: name}
+	config := workqueue.TypedRateLimitingQueueConfig[cache.ObjectName]{Name: name, Clock: slowTicks{}}
 	if recorder == nil {
 		return workqueue.NewTypedRateLimitingQueueWithConfig(limiter, config)
 	}
@@ -30,6 +31,15 @@ func NewQueue(kind, stage, name string, limiter workqueue.TypedRateLimiter[cache
 	defer recorder.mu.Unlock()
 	recorder.queues[name] = q
 	return q
+}
+
+// slowTicks has a queue refresh its gauges of unfinished work every ten seconds.
+// Twice a second, as it would, is most of the CPU time of a controller at rest.
+// Delays use timers, not tickers, and stay exact.
+type slowTicks struct{ clock.RealClock }
+
+func (c slowTicks) NewTicker(every time.Duration) clock.Ticker {
+	return c.RealClock.NewTicker(max(every, 10*time.Second))
 }
 
 // queue sees the calls from outside.
