@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"regexp"
 	"time"
 
@@ -75,16 +73,7 @@ func (r *rig) turnOver(ctx context.Context, custom versioned.Interface, generati
 }
 
 func (r *rig) printVitals() error {
-	address, found := r.controller.Address("--metrics-bind-address")
-	if !found {
-		return errors.New("the controller serves no metrics")
-	}
-	response, err := http.Get("http://" + address + "/metrics")
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	metrics, err := io.ReadAll(response.Body)
+	metrics, err := r.scrape()
 	// The next collection's goal follows the live heap, where the heap itself swings.
 	fmt.Printf("%s\n", regexp.MustCompile(`(?m)^(go_goroutines|go_memstats_next_gc_bytes|process_resident_memory_bytes) .*`).FindAll(metrics, -1))
 	return err

@@ -22,6 +22,23 @@ func (o options) measureRest(ctx context.Context, r *rig) error {
 	}
 	fmt.Printf("%v at rest: %d requests but watches, %.3f%% of a core, then %.1f MiB\n",
 		o.rest, len(r.audit.take()), 100*float64(after-before)/float64(time.Since(started)), resident)
+	return r.measureScrapes()
+}
+
+// measureScrapes asks for the metrics as Prometheus would. They grow with the fleet.
+func (r *rig) measureScrapes() error {
+	const scrapes = 5
+	before, err := cpuTime(r.controller.Pid())
+	for range scrapes {
+		_, scrapeErr := r.scrape()
+		err = errors.Join(err, scrapeErr)
+	}
+	after, afterErr := cpuTime(r.controller.Pid())
+	_, peak, memoryErr := memory(r.controller.Pid())
+	if err := errors.Join(err, afterErr, memoryErr); err != nil {
+		return err
+	}
+	fmt.Printf("a scrape: %v of CPU time, and at most %.1f MiB\n", ((after - before) / scrapes).Round(time.Millisecond), peak)
 	return nil
 }
 

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -66,4 +68,18 @@ func (r *rig) meter(ctx context.Context, client int) (stop func(from, to time.Ti
 		before, after := totals[max(first-1, 0)], totals[min(last, len(totals)-1)]
 		return cost{after.client - before.client, after.server - before.server}, failure
 	}
+}
+
+// scrape returns the controller's metrics.
+func (r *rig) scrape() ([]byte, error) {
+	address, found := r.controller.Address("--metrics-bind-address")
+	if !found {
+		return nil, errors.New("the controller serves no metrics")
+	}
+	response, err := http.Get("http://" + address + "/metrics")
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	return io.ReadAll(response.Body)
 }
