@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // race has the bare client, the watching client and the controller take turns,
@@ -65,6 +67,10 @@ func (c *race) prepare(ctx context.Context) (err error) {
 // runClients takes the Deployments away from their size and back, while no controller could undo it.
 func (c *race) runClients(ctx context.Context) error {
 	c.stopController()
+	// After a long wait the connection is closed, and the handshake is not the limit that we look for.
+	if _, err := c.account.AppsV1().Deployments(namespace).Get(ctx, nameOf(0), metav1.GetOptions{}); err != nil {
+		return err
+	}
 	bare, err := c.sweep(ctx, c.scale, c.atATime, c.n, c.size+10)
 	if err != nil {
 		return err
@@ -87,10 +93,7 @@ func (c *race) startAndSettle(ctx context.Context) (ready time.Duration, _ []req
 	if ready, err = c.startOurs(ctx, c.command); err != nil {
 		return 0, nil, err
 	}
-	if err := c.awaitIdle(ctx); err != nil {
-		return 0, nil, err
-	}
-	requests, err := c.awaitQuiet(ctx)
+	requests, err := c.awaitSettled(ctx)
 	return ready, requests, err
 }
 
@@ -105,7 +108,7 @@ func (c *race) crossBoundary(ctx context.Context) error {
 	stopMeter := c.meter(ctx, c.controller.Pid())
 	var requests []request
 	if err = c.awaitTime(ctx, boundary); err == nil {
-		requests, err = c.awaitQuiet(ctx)
+		requests, err = c.awaitSettled(ctx)
 	}
 	written, first, last := scaleWrites(requests)
 	spent, meterErr := stopMeter(boundary, last)
@@ -125,32 +128,30 @@ func (c *race) crossBoundary(ctx context.Context) error {
 
 // announceBoundary puts one into the Calendar, far enough ahead for every status to tell of it.
 func (c *race) announceBoundary(ctx context.Context) (time.Time, error) {
-	for lead := 3*time.Second + c.settling; ; lead *= 2 {
+	for {
 		started := time.Now()
-		boundary := started.Add(c.idle + lead).Truncate(time.Second)
-		from, to, size := boundary.Format(time.RFC3339), "2999-01-01T00:00:00Z", smallerSize
+		boundary := started.Add(c.idle + c.settling*5/4 + 3*time.Second).Truncate(time.Second)
+		dates := fmt.Sprintf(`{from: %q, to: "2999-01-01T00:00:00Z"}`, boundary.Format(time.RFC3339))
 		if c.size == smallerSize {
-			from, to, size = "2000-01-01T00:00:00Z", from, ownSize
+			dates = fmt.Sprintf(`{from: "2000-01-01T00:00:00Z", to: %q}`, boundary.Format(time.RFC3339))
 		}
-		if err := c.setCalendar(ctx, fmt.Sprintf("{from: %q, to: %q}", from, to)); err != nil {
+		c.size = ownSize + smallerSize - c.size
+		if err := c.setCalendar(ctx, dates); err != nil {
 			return boundary, err
 		}
-		requests, err := c.awaitQuiet(ctx)
-		if err != nil {
+		requests, err := c.awaitSettled(ctx)
+		if written, first, _ := scaleWrites(requests); written > 0 && first.Before(boundary) {
+			return boundary, fmt.Errorf("a Deployment was scaled %v early", boundary.Sub(first))
+		}
+		if c.settling = time.Since(started); err != nil || time.Until(boundary) > c.idle+time.Second/2 {
 			return boundary, err
 		}
-		written, _, _ := scaleWrites(requests)
-		switch c.size, c.settling = size, time.Since(started)*5/4; {
-		case time.Until(boundary) > c.idle+time.Second/2 && written == 0:
-			return boundary, nil
-		case time.Now().Before(boundary) && written > 0:
-			return boundary, fmt.Errorf("%d were scaled before the boundary", written)
-		}
+
 		// It came too soon to be measured. Let it pass, and set another.
 		if err := c.awaitTime(ctx, boundary); err != nil {
 			return boundary, err
 		}
-		if _, err := c.awaitQuiet(ctx); err != nil {
+		if _, err := c.awaitSettled(ctx); err != nil {
 			return boundary, err
 		}
 	}

@@ -33,7 +33,7 @@ func main() {
 	var o options
 	flag.StringVar(&o.cases, "cases", everyCase,
 		"What to measure: container, target, selector, unrelated or peer, each with a number of workloads.")
-	flag.IntVar(&o.rounds, "rounds", 3, "The boundaries of which the median is taken.")
+	flag.IntVar(&o.rounds, "rounds", 7, "The boundaries of which the median is taken.")
 	flag.DurationVar(&o.idle, "idle", 0, "How long the controller has nothing to do before each boundary, at least.")
 	flag.DurationVar(&o.rest, "rest", 0, "After the boundaries, count requests and CPU time for this long. Go collects garbage every 2m, so give a multiple of that.")
 	flag.DurationVar(&o.churn, "churn", 0, "In place of the cases, make and remove objects for this long, and watch memory and goroutines.")

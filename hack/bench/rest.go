@@ -57,7 +57,7 @@ func (o options) measureUnrelated(ctx context.Context, r *rig, n int) error {
 		if err := each(ctx, 16, deployments, func(i int) error { return r.scale(ctx, nameOf(i), ownSize+1) }); err != nil {
 			return err
 		}
-		if err := r.awaitIdle(ctx); err != nil {
+		if _, err := r.awaitSettled(ctx); err != nil {
 			return err
 		}
 		_, peak, err := memory(r.controller.Pid())
@@ -68,16 +68,4 @@ func (o options) measureUnrelated(ctx context.Context, r *rig, n int) error {
 	}
 	fmt.Printf("memory: at most %.1f MiB with none and %.1f MiB with all, or %.2f KiB for each\n", peaks[0], peaks[1], (peaks[1]-peaks[0])*1024/float64(n))
 	return nil
-}
-
-// awaitIdle waits until the controller uses next to no CPU time.
-func (r *rig) awaitIdle(ctx context.Context) error {
-	var failure error
-	used := -time.Hour
-	err := r.await(ctx, 500*time.Millisecond, func() bool {
-		before := used
-		used, failure = cpuTime(r.controller.Pid())
-		return failure != nil || used-before <= 20*time.Millisecond
-	})
-	return errors.Join(err, failure)
 }

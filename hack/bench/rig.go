@@ -118,15 +118,18 @@ func (r *rig) await(ctx context.Context, every time.Duration, done func() bool) 
 	})
 }
 
-// awaitQuiet returns the requests so far, once none has come for a while.
-func (r *rig) awaitQuiet(ctx context.Context) ([]request, error) {
-	seen := int64(-1)
+// awaitSettled returns the requests so far, once the controller has spent a
+// second without a request and with next to no CPU time.
+func (r *rig) awaitSettled(ctx context.Context) ([]request, error) {
+	var failure error
+	logged, used := int64(-1), time.Duration(0)
 	err := r.await(ctx, time.Second, func() bool {
-		before := seen
-		seen = r.audit.grown()
-		return seen == before
+		loggedBefore, usedBefore := logged, used
+		logged = r.audit.grown()
+		used, failure = cpuTime(r.controller.Pid())
+		return failure != nil || logged == loggedBefore && used-usedBefore <= 30*time.Millisecond
 	})
-	return r.audit.take(), err
+	return r.audit.take(), errors.Join(err, failure)
 }
 
 // awaitTime lets the clock reach an instant.
