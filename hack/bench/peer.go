@@ -2,12 +2,20 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"text/template"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+)
+
+const (
+	// peerNotice is over a minute, as kube-green takes a boundary that near for the present.
+	peerNotice = 90 * time.Second
+	// peerPatience is twice the interval at which the earlier TDSet operator polls.
+	peerPatience = 10 * time.Minute
 )
 
 // peer is another controller, in our place. It gets one round, as its boundaries may be hours apart.
@@ -46,7 +54,7 @@ func (o options) measurePeer(ctx context.Context, r *rig, n int) error {
 		Names    []string
 		Boundary time.Time
 	}
-	given.Boundary = time.Now().UTC().Add(20*time.Second + o.peer.grain).Truncate(o.peer.grain)
+	given.Boundary = time.Now().UTC().Add(peerNotice + o.peer.grain).Truncate(o.peer.grain)
 	for i := range n {
 		given.Names = append(given.Names, nameOf(i))
 	}
@@ -62,27 +70,40 @@ func (o options) measurePeer(ctx context.Context, r *rig, n int) error {
 	}
 	fmt.Println("waiting for the boundary at", given.Boundary.Format(time.TimeOnly))
 
-	// Reading the log during the writes would slow them down.
-	var late []request
-	var unread int64
-	written, last := 0, time.Time{}
-	err = wait.PollUntilContextCancel(ctx, time.Second, false, func(context.Context) (bool, error) {
-		if before := unread; r.audit.grown() != before {
-			unread = r.audit.grown()
-			return false, nil
-		}
-		for _, request := range r.audit.take() {
-			if !request.RequestReceivedTimestamp.Before(given.Boundary.Add(-2 * time.Second)) {
-				late = append(late, request)
-			}
-		}
-		unread = 0
-		written, _, last = scaleWrites(late)
-		return written >= n, r.controller.Err()
-	})
+	last, err := r.awaitPeer(ctx, given.Boundary, n)
 	if err == nil {
 		took := last.Sub(given.Boundary)
 		fmt.Printf("peer: %v, %.2f times the bare client\n", took.Round(time.Millisecond), float64(took)/float64(bare.lateness()))
 	}
 	return err
+}
+
+// awaitPeer returns when the last of n workloads was scaled. Writes well before
+// the boundary do not count, as a peer may mark what it is to scale.
+func (r *rig) awaitPeer(ctx context.Context, boundary time.Time, n int) (last time.Time, _ error) {
+	var early, due []request
+	var unread int64
+	written := 0
+	err := wait.PollUntilContextTimeout(ctx, time.Second, time.Until(boundary)+peerPatience, false, func(context.Context) (bool, error) {
+		// Reading the log during the writes would slow them down.
+		if before := unread; r.audit.grown() != before {
+			unread = r.audit.grown()
+			return false, nil
+		}
+		for _, request := range r.audit.take() {
+			if request.RequestReceivedTimestamp.Before(boundary.Add(-2 * time.Second)) {
+				early = append(early, request)
+			} else {
+				due = append(due, request)
+			}
+		}
+		unread = 0
+		written, _, last = scaleWrites(due)
+		return written >= n, errors.Join(r.controller.Err(), r.audit.err)
+	})
+	if err != nil {
+		tooEarly, _, _ := scaleWrites(early)
+		return last, fmt.Errorf("%d of %d were scaled, and %d writes came before the boundary: %w", written, n, tooEarly, err)
+	}
+	return last, nil
 }
