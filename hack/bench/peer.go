@@ -2,13 +2,10 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"text/template"
 	"time"
-
-	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 const (
@@ -84,11 +81,11 @@ func (r *rig) awaitPeer(ctx context.Context, boundary time.Time, n int) (last ti
 	var early, due []request
 	var unread int64
 	written := 0
-	err := wait.PollUntilContextTimeout(ctx, time.Second, time.Until(boundary)+peerPatience, false, func(context.Context) (bool, error) {
+	err := r.awaitWithin(ctx, time.Until(boundary)+peerPatience, time.Second, func() bool {
 		// Reading the log during the writes would slow them down.
 		if before := unread; r.audit.grown() != before {
 			unread = r.audit.grown()
-			return false, nil
+			return false
 		}
 		for _, request := range r.audit.take() {
 			if request.RequestReceivedTimestamp.Before(boundary.Add(-2 * time.Second)) {
@@ -99,7 +96,7 @@ func (r *rig) awaitPeer(ctx context.Context, boundary time.Time, n int) (last ti
 		}
 		unread = 0
 		written, _, last = scaleWrites(due)
-		return written >= n, errors.Join(r.controller.Err(), r.audit.err)
+		return written >= n
 	})
 	if err != nil {
 		tooEarly, _, _ := scaleWrites(early)

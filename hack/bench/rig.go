@@ -110,7 +110,12 @@ func (r *rig) startOurs(ctx context.Context, command []string, more ...string) (
 }
 
 func (r *rig) await(ctx context.Context, every time.Duration, done func() bool) error {
-	return wait.PollUntilContextTimeout(ctx, every, 20*time.Minute, true, func(context.Context) (bool, error) {
+	return r.awaitWithin(ctx, 20*time.Minute, every, done)
+}
+
+// awaitWithin gives up at once if the controller ends or the audit log cannot be read.
+func (r *rig) awaitWithin(ctx context.Context, limit, every time.Duration, done func() bool) error {
+	return wait.PollUntilContextTimeout(ctx, every, limit, true, func(context.Context) (bool, error) {
 		if r.controller != nil && r.controller.Err() != nil {
 			return false, r.controller.Err()
 		}
