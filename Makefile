@@ -65,8 +65,9 @@ test-cluster: ## Install the chart on a real kubelet and test real pods. Needs L
 	go test -race -vet=off -count 1 -tags cluster -v -exec "$(CURDIR)/hack/isolate.sh" ./test/cluster
 
 # -race wherever the tests' packages are compiled, so that they are compiled once.
-verify: ## Check generated code, go.mod and formatting, then vet and lint.
+verify: ## Check generated code, the exported API, go.mod and formatting, then vet and lint.
 	hack/verify-codegen.sh
+	hack/verify-api.sh
 	go mod tidy -diff
 	go -C hack/image mod tidy -diff
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "Run gofmt -w on: $$unformatted"; exit 1; }
