@@ -28,15 +28,15 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
 
-	"schedule.rs/tdset-controller/internal/alarm"
-	"schedule.rs/tdset-controller/internal/book"
-	"schedule.rs/tdset-controller/internal/fresh"
-	"schedule.rs/tdset-controller/internal/informers"
-	"schedule.rs/tdset-controller/internal/metrics"
-	"schedule.rs/tdset-controller/internal/outbox"
-	"schedule.rs/tdset-controller/internal/status"
-	"schedule.rs/tdset-controller/internal/tdset"
-	"schedule.rs/tdset-controller/internal/trace"
+	"schedule.rs/tdset-controller/internal/app/informers"
+	"schedule.rs/tdset-controller/internal/controller/book"
+	"schedule.rs/tdset-controller/internal/controller/tdset"
+	"schedule.rs/tdset-controller/internal/kube/alarm"
+	"schedule.rs/tdset-controller/internal/kube/fresh"
+	"schedule.rs/tdset-controller/internal/kube/outbox"
+	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/observe/metrics"
+	"schedule.rs/tdset-controller/internal/observe/trace"
 )
 
 // A key that fails waits twice as long each time. The usual ceiling of 1,000

@@ -19,13 +19,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/cache"
 
-	"schedule.rs/tdset-controller/internal/connect"
-	"schedule.rs/tdset-controller/internal/localcluster"
-	"schedule.rs/tdset-controller/internal/options"
-	"schedule.rs/tdset-controller/internal/outbox"
+	"schedule.rs/tdset-controller/internal/app/clients"
+	"schedule.rs/tdset-controller/internal/app/options"
+	"schedule.rs/tdset-controller/internal/kube/outbox"
+	"schedule.rs/tdset-controller/internal/testenv"
 )
 
-var local *localcluster.Cluster
+var local *testenv.Cluster
 
 func TestMain(m *testing.M) {
 	if err := setUpAndRun(context.Background(), m); err != nil {
@@ -35,11 +35,11 @@ func TestMain(m *testing.M) {
 }
 
 func setUpAndRun(ctx context.Context, m *testing.M) error {
-	programs, err := localcluster.FindPrograms(ctx, os.Stderr)
+	programs, err := testenv.FindPrograms(ctx, os.Stderr)
 	if err != nil {
 		return err
 	}
-	if local, err = localcluster.Start(ctx, programs); err != nil {
+	if local, err = testenv.Start(ctx, programs); err != nil {
 		return err
 	}
 	defer local.Stop()
@@ -64,7 +64,7 @@ func newLoop(t *testing.T) *loop {
 	namespace, err := local.Kube.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}, metav1.CreateOptions{})
 	l.must(err)
 	l.namespace = namespace.Name
-	cluster, err := connect.To(connect.Options{Kubeconfig: local.Kubeconfig})
+	cluster, err := clients.New(clients.Options{Kubeconfig: local.Kubeconfig})
 	l.must(err)
 	s, err := newScope(t.Context(), cluster, l.namespace, options.Options{Finalizer: true})
 	l.must(err)

@@ -20,20 +20,20 @@ import (
 	"k8s.io/klog/v2"
 
 	"schedule.rs/tdset-controller/artifacts"
-	"schedule.rs/tdset-controller/internal/admission"
-	"schedule.rs/tdset-controller/internal/book"
-	"schedule.rs/tdset-controller/internal/connect"
-	"schedule.rs/tdset-controller/internal/informers"
-	"schedule.rs/tdset-controller/internal/inspect"
-	"schedule.rs/tdset-controller/internal/leader"
-	"schedule.rs/tdset-controller/internal/metrics"
-	"schedule.rs/tdset-controller/internal/options"
-	"schedule.rs/tdset-controller/internal/owned"
-	"schedule.rs/tdset-controller/internal/serve"
-	"schedule.rs/tdset-controller/internal/tdset"
-	"schedule.rs/tdset-controller/internal/trace"
-	"schedule.rs/tdset-controller/internal/version"
-	"schedule.rs/tdset-controller/internal/workload"
+	"schedule.rs/tdset-controller/internal/app/admission"
+	"schedule.rs/tdset-controller/internal/app/clients"
+	"schedule.rs/tdset-controller/internal/app/election"
+	"schedule.rs/tdset-controller/internal/app/informers"
+	"schedule.rs/tdset-controller/internal/app/options"
+	"schedule.rs/tdset-controller/internal/app/servers"
+	"schedule.rs/tdset-controller/internal/app/version"
+	"schedule.rs/tdset-controller/internal/controller/book"
+	"schedule.rs/tdset-controller/internal/controller/tdset"
+	"schedule.rs/tdset-controller/internal/controller/workload"
+	"schedule.rs/tdset-controller/internal/kube/owned"
+	"schedule.rs/tdset-controller/internal/observe/inspector"
+	"schedule.rs/tdset-controller/internal/observe/metrics"
+	"schedule.rs/tdset-controller/internal/observe/trace"
 	schedulelisters "schedule.rs/tdset-controller/pkg/generated/listers/schedule/v1"
 )
 
@@ -83,10 +83,10 @@ func exit(code int, err error) {
 
 func run(stop context.Context, opts options.Options) error {
 	var recorder *trace.Recorder
-	if !serve.IsOff(opts.InspectAddress) {
+	if !servers.IsOff(opts.InspectAddress) {
 		recorder = trace.Enable()
 	}
-	cluster, err := connect.To(opts.Connection)
+	cluster, err := clients.New(opts.Connection)
 	if err != nil {
 		return err
 	}
@@ -96,16 +96,16 @@ func run(stop context.Context, opts options.Options) error {
 	context.AfterFunc(stop, func() { time.AfterFunc(gracePeriod, cancel) })
 
 	var ready atomic.Bool
-	if err := serve.Start(ctx, "--health-probe-bind-address", opts.HealthAddress, serve.Health(ready.Load)); err != nil {
+	if err := servers.Start(ctx, "--health-probe-bind-address", opts.HealthAddress, servers.Health(ready.Load)); err != nil {
 		return err
 	}
-	if err := serve.Start(ctx, "--metrics-bind-address", opts.MetricsAddress, serve.Metrics()); err != nil {
+	if err := servers.Start(ctx, "--metrics-bind-address", opts.MetricsAddress, servers.Metrics()); err != nil {
 		return err
 	}
 	if err := cluster.Check(stop, opts.Namespaces); err != nil {
 		return err
 	}
-	election, err := leader.New(stop, cluster, opts.Election, opts.Namespaces)
+	election, err := election.New(stop, cluster, opts.Election, opts.Namespaces)
 	if err != nil {
 		return err
 	}
@@ -127,17 +127,17 @@ func run(stop context.Context, opts options.Options) error {
 func serveFromCaches(ctx context.Context, opts options.Options, scopes map[string]*scope, recorder *trace.Recorder) error {
 	reconcilers := admission.Reconcilers{}
 	var listers []schedulelisters.TDSetLister
-	var inspected []inspect.Scope
+	var inspected []inspector.Scope
 	for namespace, s := range scopes {
 		reconcilers[namespace] = s.tdsets
 		listers = append(listers, s.informers.TDSets.Lister())
-		inspected = append(inspected, inspect.Scope{Informers: s.informers, Calendars: s.tdsets.Calendars})
+		inspected = append(inspected, inspector.Scope{Informers: s.informers, Calendars: s.tdsets.Calendars})
 	}
-	address := inspect.Address(opts.InspectAddress)
+	address := inspector.Address(opts.InspectAddress)
 	return errors.Join(
 		metrics.ObserveTDSets(listers...),
-		serve.StartWebhook(ctx, opts.WebhookAddress, opts.WebhookCertDir, admission.Handler(reconcilers)),
-		serve.Start(ctx, "--inspect-bind-address", address, inspect.Handler(address, recorder, inspected)),
+		servers.StartWebhook(ctx, opts.WebhookAddress, opts.WebhookCertDir, admission.Handler(reconcilers)),
+		servers.Start(ctx, "--inspect-bind-address", address, inspector.Handler(address, recorder, inspected)),
 	)
 }
 
@@ -160,7 +160,7 @@ func lead(term, stop context.Context, scopes map[string]*scope, workers int) err
 }
 
 // startScopes returns a scope for each namespace, once its caches are full.
-func startScopes(ctx context.Context, cluster *connect.Cluster, opts options.Options) (map[string]*scope, error) {
+func startScopes(ctx context.Context, cluster *clients.Cluster, opts options.Options) (map[string]*scope, error) {
 	scopes := map[string]*scope{}
 	for _, namespace := range opts.Namespaces {
 		s, err := newScope(ctx, cluster, namespace, opts)
@@ -182,7 +182,7 @@ type scope struct {
 	books     *book.Reconciler
 }
 
-func newScope(ctx context.Context, cluster *connect.Cluster, namespace string, opts options.Options) (*scope, error) {
+func newScope(ctx context.Context, cluster *clients.Cluster, namespace string, opts options.Options) (*scope, error) {
 	shared := informers.New(cluster.Watch.Kube, cluster.Watch.Custom, namespace)
 	children, childrenErr := owned.NewKinds(cluster.Kube, shared)
 	workloads, workloadsErr := workload.NewCaches(ctx, cluster.Workloads, cluster.Watch.Dynamic, shared.Known)

@@ -8,7 +8,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -buildvcs=false \
-      -ldflags "-s -w -X schedule.rs/tdset-controller/internal/version.stamped=$VERSION" -o /image/tdset-controller . \
+      -ldflags "-s -w -X schedule.rs/tdset-controller/internal/app/version.stamped=$VERSION" -o /image/tdset-controller . \
     && ln -s tdset-controller /image/manager
 
 FROM scratch

@@ -7,4 +7,4 @@ version=$1 os=$2 arch=$3
 shift 3
 echo "Building for $os/$arch"
 CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -o "dist/$os-$arch/" \
-  -ldflags "-s -w -X schedule.rs/tdset-controller/internal/version.stamped=$version" "$@"
+  -ldflags "-s -w -X schedule.rs/tdset-controller/internal/app/version.stamped=$version" "$@"

@@ -13,12 +13,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
 )
 
 // controller is a running tdset-controller and the proxy that it talks through.
 type controller struct {
-	*localcluster.Process
+	*testenv.Process
 	*proxy
 	e *env
 }
@@ -48,22 +48,22 @@ func (e *env) token(namespace, account string) string {
 func (e *env) kubeconfig(config *rest.Config) string {
 	e.Helper()
 	path := filepath.Join(e.TempDir(), "kubeconfig")
-	e.must(localcluster.WriteKubeconfig(path, config))
+	e.must(testenv.WriteKubeconfig(path, config))
 	return path
 }
 
-func (e *env) launch(config *rest.Config, args ...string) *localcluster.Process {
+func (e *env) launch(config *rest.Config, args ...string) *testenv.Process {
 	e.Helper()
 	return e.launchIn(nil, append([]string{"--kubeconfig", e.kubeconfig(config), "-v=4"}, args...)...)
 }
 
 // launchIn gives the program an empty home and no environment but environ.
-func (e *env) launchIn(environ []string, args ...string) *localcluster.Process {
+func (e *env) launchIn(environ []string, args ...string) *testenv.Process {
 	e.Helper()
 	home := e.TempDir()
 	cmd := exec.Command(filepath.Join(binaries, "tdset-controller"), append([]string{"--metrics-bind-address=0", "--health-probe-bind-address=0"}, args...)...)
 	cmd.Env = append([]string{"HOME=" + home, "TZ=Asia/Tokyo", "GORACE=atexit_sleep_ms=0"}, environ...)
-	process, err := localcluster.StartProcess(cmd, filepath.Join(home, "log"))
+	process, err := testenv.StartProcess(cmd, filepath.Join(home, "log"))
 	e.must(err)
 	e.Cleanup(func() {
 		process.Kill()
@@ -78,7 +78,7 @@ func (e *env) launchIn(environ []string, args ...string) *localcluster.Process {
 	return process
 }
 
-func (e *env) exitCode(process *localcluster.Process) int {
+func (e *env) exitCode(process *testenv.Process) int {
 	e.Helper()
 	select {
 	case <-process.Exited():

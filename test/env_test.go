@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/yaml"
 
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
 )
@@ -30,7 +30,7 @@ const patience = 2 * time.Minute
 // env is a test's own namespace, with an administrator's clients.
 type env struct {
 	*testing.T
-	cluster   *localcluster.Cluster
+	cluster   *testenv.Cluster
 	namespace string
 	kube      kubernetes.Interface
 	custom    versioned.Interface
@@ -41,7 +41,7 @@ func newEnv(t *testing.T) *env {
 	return newEnvOn(t, shared)
 }
 
-func newEnvOn(t *testing.T, cluster *localcluster.Cluster) *env {
+func newEnvOn(t *testing.T, cluster *testenv.Cluster) *env {
 	t.Helper()
 	e := &env{T: t, cluster: cluster, kube: cluster.Kube, custom: versioned.NewForConfigOrDie(cluster.Config)}
 	namespace, err := e.kube.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}, metav1.CreateOptions{})
@@ -105,7 +105,7 @@ func (e *env) apply(manifests ...string) {
 
 func (e *env) example(name string) string {
 	e.Helper()
-	text, err := os.ReadFile(filepath.Join(localcluster.Root(), "artifacts", "examples", name))
+	text, err := os.ReadFile(filepath.Join(testenv.Root(), "artifacts", "examples", name))
 	e.must(err)
 	return string(text)
 }

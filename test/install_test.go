@@ -14,12 +14,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
-	"schedule.rs/tdset-controller/internal/localcluster"
-	"schedule.rs/tdset-controller/internal/manifest"
+	"schedule.rs/tdset-controller/internal/plugin/manifest"
+	"schedule.rs/tdset-controller/internal/testenv"
 )
 
 func (e *env) tryChart(release, namespace string, args ...string) (string, error) {
-	helm, err := localcluster.FindHelm(e.Context(), os.Stderr)
+	helm, err := testenv.FindHelm(e.Context(), os.Stderr)
 	e.must(err)
 	return e.cluster.Run(e.Context(), helm, "", append([]string{"template", release, "../artifacts/chart", "--namespace", namespace}, args...)...)
 }

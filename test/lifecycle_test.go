@@ -12,10 +12,10 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
 )
 
-func (e *env) expectOneMessage(process *localcluster.Process, parts ...string) {
+func (e *env) expectOneMessage(process *testenv.Process, parts ...string) {
 	e.Helper()
 	expect(e, "the exit code", e.exitCode(process), 1)
 	expect(e, "lines printed", strings.Count(process.Log(), "\n"), 1)
@@ -49,7 +49,7 @@ func TestTheFlagBeatsTheEnvironmentWhichBeatsHome(t *testing.T) {
 	flag, variable, home := closedServer(), closedServer(), closedServer()
 	dir := t.TempDir()
 	e.must(os.Mkdir(filepath.Join(dir, ".kube"), 0o700))
-	e.must(localcluster.WriteKubeconfig(filepath.Join(dir, ".kube", "config"), home))
+	e.must(testenv.WriteKubeconfig(filepath.Join(dir, ".kube", "config"), home))
 	environ := []string{"HOME=" + dir, "KUBECONFIG=" + e.kubeconfig(variable)}
 	e.expectOneMessage(e.launchIn(environ, "-kubeconfig", e.kubeconfig(flag)), flag.Host)
 	e.expectOneMessage(e.launchIn(environ), variable.Host)

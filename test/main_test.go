@@ -11,13 +11,13 @@ import (
 	"path/filepath"
 	"testing"
 
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
 )
 
 var (
-	programs localcluster.Programs
+	programs testenv.Programs
 	// shared is the cluster of every test that does not need one to itself.
-	shared *localcluster.Cluster
+	shared *testenv.Cluster
 	// binaries is the folder of the programs under test.
 	binaries string
 )
@@ -30,17 +30,17 @@ func TestMain(m *testing.M) {
 }
 
 func setUpAndRun(ctx context.Context, m *testing.M) (err error) {
-	if programs, err = localcluster.FindPrograms(ctx, os.Stderr); err != nil {
+	if programs, err = testenv.FindPrograms(ctx, os.Stderr); err != nil {
 		return err
 	}
-	if shared, err = localcluster.Start(ctx, programs); err != nil {
+	if shared, err = testenv.Start(ctx, programs); err != nil {
 		return err
 	}
 	defer shared.Stop()
 
 	binaries = filepath.Join(shared.Dir, "bin")
 	build := exec.CommandContext(ctx, "go", "build", "-race", "-o", binaries+"/", ".", "./cmd/...")
-	build.Dir, build.Stderr = localcluster.Root(), os.Stderr
+	build.Dir, build.Stderr = testenv.Root(), os.Stderr
 	if err := build.Start(); err != nil {
 		return err
 	}
@@ -56,9 +56,9 @@ func setUpAndRun(ctx context.Context, m *testing.M) (err error) {
 
 // ownCluster starts an API server with nothing installed, for a test that would
 // disturb the others.
-func ownCluster(t *testing.T) *localcluster.Cluster {
+func ownCluster(t *testing.T) *testenv.Cluster {
 	t.Helper()
-	cluster, err := localcluster.Start(t.Context(), programs)
+	cluster, err := testenv.Start(t.Context(), programs)
 	if err != nil {
 		t.Fatal(err)
 	}

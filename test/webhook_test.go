@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
 )
 
 // callWebhooks has the API server call a controller for the test's namespace, and waits until it does.
@@ -35,7 +35,7 @@ func TestTheWebhooks(t *testing.T) {
 	e := newEnv(t)
 	e.apply(plainDeployment("web", 3), tdset("stored", target+`defaultReplica: 0, timeZone: Nowhere`))
 	certDir := t.TempDir()
-	caBundle, err := localcluster.WriteWebhookCertificate(certDir)
+	caBundle, err := testenv.WriteWebhookCertificate(certDir)
 	e.must(err)
 	election := []string{"--leader-elect", "--leader-elect-resource-namespace=tdset-system", "--leader-elect-lease-duration=1h"}
 	e.startController(election...)
@@ -69,7 +69,7 @@ func TestTheWebhooks(t *testing.T) {
 	e.expectText("plan", e.plugin("plan shown"), "last changed by admin")
 
 	// The API server now trusts only the new certificate.
-	caBundle, err = localcluster.WriteWebhookCertificate(certDir)
+	caBundle, err = testenv.WriteWebhookCertificate(certDir)
 	e.must(err)
 	e.kubectl("delete", "validatingwebhookconfiguration,mutatingwebhookconfiguration", e.namespace)
 	invalid := tdset("new", shop+`defaultReplica: 1, timeZone: Nowhere`)

@@ -5,9 +5,9 @@ import (
 	"context"
 	"os"
 
-	"schedule.rs/tdset-controller/internal/cli"
+	"schedule.rs/tdset-controller/internal/plugin"
 )
 
 func main() {
-	os.Exit(cli.Run(context.Background(), os.Args, os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(plugin.Run(context.Background(), os.Args, os.Stdin, os.Stdout, os.Stderr))
 }

@@ -17,7 +17,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
 	"schedule.rs/tdset-controller/pkg/webhook"
 )
 
@@ -35,11 +35,11 @@ func main() {
 }
 
 func run(ctx context.Context, out io.Writer) error {
-	programs, err := localcluster.FindPrograms(ctx, os.Stderr)
+	programs, err := testenv.FindPrograms(ctx, os.Stderr)
 	if err != nil {
 		return err
 	}
-	cluster, err := localcluster.Start(ctx, programs)
+	cluster, err := testenv.Start(ctx, programs)
 	if err != nil {
 		return err
 	}
@@ -66,9 +66,9 @@ func run(ctx context.Context, out io.Writer) error {
 }
 
 // serve starts the webhooks, and returns once the API server calls them.
-func serve(ctx context.Context, cluster *localcluster.Cluster, handler http.Handler) (stop func(), err error) {
+func serve(ctx context.Context, cluster *testenv.Cluster, handler http.Handler) (stop func(), err error) {
 	stop = func() {}
-	caBundle, err := localcluster.WriteWebhookCertificate(cluster.Dir)
+	caBundle, err := testenv.WriteWebhookCertificate(cluster.Dir)
 	if err != nil {
 		return stop, err
 	}

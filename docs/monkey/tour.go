@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
 )
 
 func manifest(name, spec string) string {
@@ -15,7 +15,7 @@ func manifest(name, spec string) string {
 }
 
 // tour sends requests that each get one stage further.
-func tour(ctx context.Context, cluster *localcluster.Cluster, calls chan string, out io.Writer) {
+func tour(ctx context.Context, cluster *testenv.Cluster, calls chan string, out io.Writer) {
 	const create, show = "create --validate=false -f - ", " -o jsonpath={.spec}"
 	for _, step := range []struct{ title, stdin, args string }{
 		{"Authentication refuses a stranger.", "", "create --raw /apis/" + v1 + "/namespaces/default/monkeys -f - --token=wrong"},

@@ -8,8 +8,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"schedule.rs/tdset-controller/internal/container"
-	"schedule.rs/tdset-controller/internal/informers"
+	"schedule.rs/tdset-controller/internal/app/informers"
+	"schedule.rs/tdset-controller/internal/validation/container"
 )
 
 // Each Deployment begins at its own size, and is smaller on the dates of the Calendar.

@@ -20,7 +20,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/yaml"
 
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
 )
 
 const namespace = "default"
@@ -28,15 +28,15 @@ const namespace = "default"
 // rig is a fresh API server. The bare client and the controller share one
 // service account, so that priority and fairness treats them alike.
 type rig struct {
-	*localcluster.Cluster
+	*testenv.Cluster
 	account    kubernetes.Interface
 	kubeconfig string
 	audit      *auditLog
-	controller *localcluster.Process
+	controller *testenv.Process
 }
 
 func startRig(ctx context.Context) (r *rig, stop func(), err error) {
-	programs, err := localcluster.FindPrograms(ctx, os.Stderr)
+	programs, err := testenv.FindPrograms(ctx, os.Stderr)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -54,7 +54,7 @@ func startRig(ctx context.Context) (r *rig, stop func(), err error) {
 	}
 	var flags []string
 	if r.audit, flags, err = newAuditLog(dir); err == nil {
-		r.Cluster, err = localcluster.Start(ctx, programs, flags...)
+		r.Cluster, err = testenv.Start(ctx, programs, flags...)
 	}
 	if err == nil {
 		err = r.createAccount(ctx)
@@ -81,14 +81,14 @@ func (r *rig) createAccount(ctx context.Context) error {
 	if r.account, err = kubernetes.NewForConfig(config); err != nil {
 		return err
 	}
-	return localcluster.WriteKubeconfig(r.kubeconfig, config)
+	return testenv.WriteKubeconfig(r.kubeconfig, config)
 }
 
 func (r *rig) startController(command []string, more ...string) (err error) {
 	r.stopController()
 	cmd := exec.Command(command[0], slices.Concat(command[1:], more)...)
 	cmd.Env = append(os.Environ(), "KUBECONFIG="+r.kubeconfig)
-	r.controller, err = localcluster.StartProcess(cmd, filepath.Join(r.Dir, fmt.Sprint("controller-", time.Now().UnixNano())))
+	r.controller, err = testenv.StartProcess(cmd, filepath.Join(r.Dir, fmt.Sprint("controller-", time.Now().UnixNano())))
 	return err
 }
 

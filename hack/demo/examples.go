@@ -7,13 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
 )
 
 const pulseName = "pulse"
 
-func applyExamples(ctx context.Context, cluster *localcluster.Cluster) error {
-	examples := filepath.Join(localcluster.Root(), "artifacts", "examples")
+func applyExamples(ctx context.Context, cluster *testenv.Cluster) error {
+	examples := filepath.Join(testenv.Root(), "artifacts", "examples")
 	if _, err := cluster.Kubectl(ctx, "", "create", "namespace", namespace); err != nil {
 		return err
 	}

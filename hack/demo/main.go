@@ -16,7 +16,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
 )
 
 const namespace = "temp"
@@ -43,13 +43,13 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	programs, err := localcluster.FindPrograms(ctx, os.Stdout)
+	programs, err := testenv.FindPrograms(ctx, os.Stdout)
 	if err != nil {
 		return err
 	}
 
 	fmt.Println("Starting etcd and kube-apiserver on loopback")
-	cluster, err := localcluster.Start(ctx, programs)
+	cluster, err := testenv.Start(ctx, programs)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func run(ctx context.Context) error {
 
 	fmt.Println("Starting tdset-controller")
 	log := filepath.Join(cluster.Dir, "tdset-controller.log")
-	controller, err := localcluster.StartProcess(exec.Command(os.Args[1], "--kubeconfig", cluster.Kubeconfig,
+	controller, err := testenv.StartProcess(exec.Command(os.Args[1], "--kubeconfig", cluster.Kubeconfig,
 		"--metrics-bind-address=0", "--health-probe-bind-address=0", "--inspect-bind-address=:0"), log)
 	if err != nil {
 		return err

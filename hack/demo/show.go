@@ -11,12 +11,12 @@ import (
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/tools/cache"
 
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
 )
 
 // show prints each change of a Deployment's size until the demo ends. It reads
 // the Deployments themselves, so it shows what happened, not what was reported.
-func show(ctx context.Context, cluster *localcluster.Cluster, controller *localcluster.Process, length time.Duration) error {
+func show(ctx context.Context, cluster *testenv.Cluster, controller *testenv.Process, length time.Duration) error {
 	var scaled atomic.Bool
 	say := func(d *appsv1.Deployment, format string, args ...any) {
 		fmt.Printf("%s  %-24s %s\n", time.Now().UTC().Format("15:04:05.000Z"), d.Name, fmt.Sprintf(format, args...))

@@ -9,13 +9,13 @@ import (
 	"os"
 	"slices"
 
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
 )
 
 func main() {
-	programs, err := localcluster.FindPrograms(context.Background(), os.Stderr)
+	programs, err := testenv.FindPrograms(context.Background(), os.Stderr)
 	if err == nil {
-		programs["helm"], err = localcluster.FindHelm(context.Background(), os.Stderr)
+		programs["helm"], err = testenv.FindHelm(context.Background(), os.Stderr)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"schedule.rs/tdset-controller/internal/suggest"
+	"schedule.rs/tdset-controller/internal/validation/suggest"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"schedule.rs/tdset-controller/internal/suggest"
+	"schedule.rs/tdset-controller/internal/validation/suggest"
 )
 
 // Inside this package an instant is Unix seconds, and a "reading" is what a

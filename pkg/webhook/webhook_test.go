@@ -16,7 +16,7 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
 	"schedule.rs/tdset-controller/pkg/webhook"
 )
 
@@ -65,7 +65,7 @@ func TestABodyThatNeverComes(t *testing.T) {
 	if _, err := webhook.NewServer(dir, admit); err == nil || !strings.Contains(err.Error(), "tls.crt") {
 		t.Errorf("with no certificate: %v", err)
 	}
-	caBundle, certErr := localcluster.WriteWebhookCertificate(dir)
+	caBundle, certErr := testenv.WriteWebhookCertificate(dir)
 	server, serverErr := webhook.NewServer(dir, admit)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err := errors.Join(certErr, serverErr, err); err != nil {

@@ -18,13 +18,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"schedule.rs/tdset-controller/internal/book"
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/controller/book"
+	"schedule.rs/tdset-controller/internal/testenv"
 )
 
 type cluster struct {
 	*testing.T
-	*localcluster.Cluster
+	*testenv.Cluster
 }
 
 func (c *cluster) must(err error) {
@@ -94,16 +94,16 @@ func TestTheChartOnARealKubelet(t *testing.T) {
 		t.Fatal("run this with make test-cluster, which keeps it away from the machine")
 	}
 	c := &cluster{T: t}
-	programs, err := localcluster.FindPrograms(t.Context(), os.Stderr)
+	programs, err := testenv.FindPrograms(t.Context(), os.Stderr)
 	c.must(err)
-	helm, err := localcluster.FindHelm(t.Context(), os.Stderr)
+	helm, err := testenv.FindHelm(t.Context(), os.Stderr)
 	c.must(err)
-	c.Cluster, err = localcluster.StartOn(t.Context(), programs, nodeAddress)
+	c.Cluster, err = testenv.StartOn(t.Context(), programs, nodeAddress)
 	c.must(err)
 	t.Cleanup(c.Stop)
 	c.kubectl("", "create namespace tdset-system")
 	c.kubectl("", "label namespace tdset-system pod-security.kubernetes.io/enforce=restricted")
-	_, err = c.Cluster.Run(t.Context(), helm, "", "install", "tdset-controller", filepath.Join(localcluster.Root(), "artifacts", "chart"),
+	_, err = c.Cluster.Run(t.Context(), helm, "", "install", "tdset-controller", filepath.Join(testenv.Root(), "artifacts", "chart"),
 		"--namespace=tdset-system", "--set=image.tag=test,webhook.enabled=true")
 	c.must(err)
 	c.must(c.StartWorkloads(t.Context()))
@@ -113,7 +113,7 @@ func TestTheChartOnARealKubelet(t *testing.T) {
 	c.says(shop("timeZone: Europe/Berln"), "apply --dry-run=server -f -", `did you mean "Europe/Berlin"`)
 	c.says(shop("suspend: true"), "apply --dry-run=server -o yaml -f -", "schedule.rs/override-by: admin")
 
-	c.kubectl("", "apply -f "+filepath.Join(localcluster.Root(), "artifacts", "examples", "books.yaml"))
+	c.kubectl("", "apply -f "+filepath.Join(testenv.Root(), "artifacts", "examples", "books.yaml"))
 	c.kubectl(shop("timeZone: Europe/Berlin"), "apply -f -")
 	c.serves("shop", "open")
 	c.serves("david-copperfield-book", "Dickens")

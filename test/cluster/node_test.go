@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"schedule.rs/tdset-controller/internal/book"
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/controller/book"
+	"schedule.rs/tdset-controller/internal/testenv"
 )
 
 const (
@@ -64,7 +64,7 @@ func (c *cluster) startNode() {
 	for _, archive := range []string{
 		c.busyboxImage("sandbox:test", `["sleep", "infinity"]`),
 		c.busyboxImage(book.DefaultImage, `[]`),
-		filepath.Join(localcluster.Root(), "dist", "tdset-controller-image-"+runtime.GOARCH+".tar"),
+		filepath.Join(testenv.Root(), "dist", "tdset-controller-image-"+runtime.GOARCH+".tar"),
 	} {
 		c.eventually("importing "+archive, func() error {
 			_, err := c.Cluster.Run(c.Context(), "ctr", "", "--address", socket, "-n", "k8s.io", "images", "import", archive)
@@ -79,7 +79,7 @@ func (c *cluster) startNode() {
 }
 
 func (c *cluster) start(program string, args ...string) {
-	process, err := localcluster.StartProcess(exec.Command(program, args...), filepath.Join(c.Dir, filepath.Base(program)+".log"))
+	process, err := testenv.StartProcess(exec.Command(program, args...), filepath.Join(c.Dir, filepath.Base(program)+".log"))
 	c.must(err)
 	c.Cleanup(func() {
 		process.Kill()

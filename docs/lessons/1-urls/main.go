@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 
-	"schedule.rs/tdset-controller/internal/lesson"
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
+	"schedule.rs/tdset-controller/internal/testenv/lesson"
 )
 
 const crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: geese.farm.example},
@@ -24,7 +24,7 @@ const crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinitio
 
 func main() { lesson.Run(run) }
 
-func run(ctx context.Context, cluster *localcluster.Cluster) {
+func run(ctx context.Context, cluster *testenv.Cluster) {
 	// Plain HTTP. All that client-go adds here is the certificate and the token.
 	client := lesson.Must(rest.HTTPClientFor(cluster.Config))
 	get := func(path string) (code int, body metav1.APIResourceList) {

@@ -9,13 +9,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"schedule.rs/tdset-controller/internal/lesson"
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
+	"schedule.rs/tdset-controller/internal/testenv/lesson"
 )
 
 func main() { lesson.Run(run) }
 
-func run(ctx context.Context, cluster *localcluster.Cluster) {
+func run(ctx context.Context, cluster *testenv.Cluster) {
 	client := cluster.Kube.CoreV1().ConfigMaps("default")
 	create := func(name string) {
 		lesson.Must(client.Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{}))

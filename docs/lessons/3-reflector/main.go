@@ -10,13 +10,13 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/tools/cache"
 
-	"schedule.rs/tdset-controller/internal/lesson"
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
+	"schedule.rs/tdset-controller/internal/testenv/lesson"
 )
 
 func main() { lesson.Run(run) }
 
-func run(ctx context.Context, cluster *localcluster.Cluster) {
+func run(ctx context.Context, cluster *testenv.Cluster) {
 	kubectl := func(args ...string) { lesson.Must(cluster.Kubectl(ctx, "", args...)) }
 
 	// The indexer is the cache. The FIFO consults it to notice what a relist lacks.

@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 
-	"schedule.rs/tdset-controller/internal/lesson"
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
+	"schedule.rs/tdset-controller/internal/testenv/lesson"
 	bookv1 "schedule.rs/tdset-controller/pkg/apis/book/v1"
 	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
 	"schedule.rs/tdset-controller/pkg/generated/informers/externalversions"
@@ -18,7 +18,7 @@ import (
 
 func main() { lesson.Run(run) }
 
-func run(ctx context.Context, cluster *localcluster.Cluster) {
+func run(ctx context.Context, cluster *testenv.Cluster) {
 	clientset := lesson.Must(versioned.NewForConfig(cluster.Config))
 	client := clientset.BookV1().Books("default")
 	for name, author := range map[string]string{"emma": "Austen", "persuasion": "Austen", "ulysses": "Joyce"} {

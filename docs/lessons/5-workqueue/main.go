@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/client-go/util/workqueue"
 
-	"schedule.rs/tdset-controller/internal/lesson"
+	"schedule.rs/tdset-controller/internal/testenv/lesson"
 )
 
 func main() {

@@ -11,15 +11,15 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"schedule.rs/tdset-controller/internal/lesson"
-	"schedule.rs/tdset-controller/internal/localcluster"
+	"schedule.rs/tdset-controller/internal/testenv"
+	"schedule.rs/tdset-controller/internal/testenv/lesson"
 	bookv1 "schedule.rs/tdset-controller/pkg/apis/book/v1"
 	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
 )
 
 func main() { lesson.Run(run) }
 
-func run(ctx context.Context, cluster *localcluster.Cluster) {
+func run(ctx context.Context, cluster *testenv.Cluster) {
 	// The garbage collector is part of the controller-manager.
 	lesson.Check(cluster.StartWorkloads(ctx))
 	books := lesson.Must(versioned.NewForConfig(cluster.Config)).BookV1().Books("default")

@@ -1,0 +1,127 @@
+// Package admission is the two optional webhooks for TDSets.
+package admission
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"schedule.rs/tdset-controller/internal/controller/tdset"
+	"schedule.rs/tdset-controller/internal/validation"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+	"schedule.rs/tdset-controller/pkg/webhook"
+)
+
+// lookUpTimeout keeps a warning from costing the whole answer.
+const lookUpTimeout = 2 * time.Second
+
+// Reconcilers maps namespaces, or "" for all, to the reconcilers whose caches cover them.
+type Reconcilers map[string]*tdset.Reconciler
+
+// Handler serves both webhooks.
+func Handler(reconcilers Reconcilers) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/validate-tdset", admit(reconcilers.validate))
+	mux.Handle("/mutate-tdset", admit(recordUser))
+	return mux
+}
+
+// change is a request to store a TDSet. On creation, old is empty.
+type change struct {
+	user     string
+	old, tds schedulev1.TDSet
+}
+
+func admit(decide func(context.Context, *change) webhook.Verdict) http.Handler {
+	return webhook.Admit(func(ctx context.Context, request *admissionv1.AdmissionRequest) webhook.Verdict {
+		if request.Operation == admissionv1.Delete || request.SubResource != "" {
+			return webhook.Verdict{}
+		}
+		c := change{user: request.UserInfo.Username}
+		err := utiljson.Unmarshal(request.Object.Raw, &c.tds)
+		if err == nil && request.Operation == admissionv1.Update {
+			err = utiljson.Unmarshal(request.OldObject.Raw, &c.old)
+		}
+		switch {
+		case err != nil && len(request.Object.Raw) > 0:
+			// Mutation comes before the schema, which refuses a wrong type in better words.
+			return webhook.Verdict{}
+		case c.tds.Kind != tdset.Kind.Kind:
+			return webhook.Verdict{Refusal: fmt.Errorf("this webhook takes TDSets, and got the kind %q", c.tds.Kind)}
+		}
+		if request.Namespace != "" {
+			c.tds.Namespace = request.Namespace
+		}
+		return decide(ctx, &c)
+	})
+}
+
+func (reconcilers Reconcilers) validate(ctx context.Context, c *change) webhook.Verdict {
+	isUpdate := c.old.Kind != ""
+	if c.tds.DeletionTimestamp != nil || isUpdate && equality.Semantic.DeepEqual(c.old.Spec, c.tds.Spec) {
+		return webhook.Verdict{}
+	}
+	r, covered := reconcilers.covering(c.tds.Namespace)
+	calendars, _ := r.Calendars.For(&c.tds.Spec)
+	errs, warnings := validation.TDSet(&c.tds, calendars, time.Now())
+	if isUpdate && len(errs) > 0 {
+		// A fault that is stored already must not stand in the way of an override.
+		stored, _ := validation.TDSet(&c.old, calendars, time.Now())
+		errs = slices.DeleteFunc(errs, func(err *field.Error) bool {
+			isStored := slices.ContainsFunc(stored, func(s *field.Error) bool { return s.Error() == err.Error() })
+			if isStored {
+				warnings = append(warnings, err.Error())
+			}
+			return isStored
+		})
+	}
+	if len(errs) > 0 {
+		return webhook.Verdict{Refusal: apierrors.NewInvalid(tdset.Kind.GroupKind(), c.tds.Name, errs), Warnings: warnings}
+	}
+	if covered {
+		ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
+		defer cancel()
+		warnings = append(warnings, r.Foresee(ctx, &c.tds)...)
+	}
+	return webhook.Verdict{Warnings: warnings}
+}
+
+// covering returns some reconciler even for another namespace: each knows all Calendars.
+func (reconcilers Reconcilers) covering(namespace string) (r *tdset.Reconciler, covered bool) {
+	for key := range reconcilers {
+		if r = reconcilers[key]; key == namespace || key == metav1.NamespaceAll {
+			return r, true
+		}
+	}
+	return r, false
+}
+
+// recordUser notes who changed override or suspend. Any other request gets the
+// note that was there before, whatever it claims.
+func recordUser(_ context.Context, c *change) webhook.Verdict {
+	const key = schedulev1.OverrideByAnnotation
+	user, isSet := c.old.Annotations[key]
+	if c.old.Spec.Suspend != c.tds.Spec.Suspend || !equality.Semantic.DeepEqual(c.old.Spec.Override, c.tds.Spec.Override) {
+		user, isSet = c.user, true
+	}
+	op := webhook.Operation{Op: "add", Path: "/metadata/annotations/" + strings.ReplaceAll(key, "/", "~1"), Value: user}
+	switch claimed, isClaimed := c.tds.Annotations[key]; {
+	case isClaimed == isSet && claimed == user:
+		return webhook.Verdict{}
+	case !isSet:
+		op.Op = "remove"
+	case c.tds.Annotations == nil:
+		op.Path, op.Value = "/metadata/annotations", map[string]string{key: user}
+	}
+	return webhook.Verdict{Patch: []webhook.Operation{op}}
+}

@@ -1,0 +1,86 @@
+package clients
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/klog/v2"
+
+	"schedule.rs/tdset-controller/internal/observe/trace"
+)
+
+type transportFunc func(*http.Request) (*http.Response, error)
+
+func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+// oneConnection gives every client the transport of the first. With a custom dialer
+// client-go would give each its own, and close it when idle. The watches keep this
+// one open, so a boundary after a quiet night does not wait for a TLS handshake.
+func oneConnection() func(http.RoundTripper) http.RoundTripper {
+	var first http.RoundTripper
+	return func(own http.RoundTripper) http.RoundTripper {
+		if first == nil {
+			first = own
+		}
+		return first
+	}
+}
+
+func traced(isInformer bool) func(http.RoundTripper) http.RoundTripper {
+	return func(next http.RoundTripper) http.RoundTripper {
+		return transportFunc(func(r *http.Request) (*http.Response, error) {
+			started := time.Now()
+			response, err := next.RoundTrip(r)
+			trace.Request(r, response, time.Since(started), isInformer)
+			return response, err
+		})
+	}
+}
+
+type guardKey struct{}
+
+// WithGuard makes each request under ctx ask guard just before it is sent.
+func WithGuard(ctx context.Context, guard func() error) context.Context {
+	return context.WithValue(ctx, guardKey{}, guard)
+}
+
+func guarded(next http.RoundTripper) http.RoundTripper {
+	return transportFunc(func(r *http.Request) (*http.Response, error) {
+		if guard, ok := r.Context().Value(guardKey{}).(func() error); ok {
+			if err := guard(); err != nil {
+				if r.Body != nil {
+					_ = r.Body.Close()
+				}
+				return nil, err
+			}
+		}
+		return next.RoundTrip(r)
+	})
+}
+
+// persistent repeats an informer's request while the server is away. Left to
+// itself a reflector backs off to a minute, and its cache would be that stale
+// after a long outage.
+func persistent(next http.RoundTripper) http.RoundTripper {
+	return transportFunc(func(r *http.Request) (*http.Response, error) {
+		for attempt := 0; ; attempt++ {
+			response, err := next.RoundTrip(r)
+			if err == nil && response.StatusCode <= http.StatusInternalServerError || r.Context().Err() != nil {
+				return response, err
+			}
+			if err == nil {
+				_ = response.Body.Close()
+			}
+			if attempt%60 == 0 {
+				klog.InfoS("Waiting for the API server", "path", r.URL.Path, "cause", err)
+			}
+			select {
+			case <-r.Context().Done():
+				return nil, r.Context().Err()
+			case <-time.After(wait.Jitter(time.Second, 1)):
+			}
+		}
+	})
+}

@@ -1,0 +1,211 @@
+package plugin
+
+import (
+	"encoding/json"
+	"encoding/xml"
+	"errors"
+	"flag"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+	"sigs.k8s.io/yaml"
+
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+	"schedule.rs/tdset-controller/pkg/schedule"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+const examples = "../../artifacts/examples/"
+
+// run never gets a command that needs a cluster.
+func run(t *testing.T, stdin, args string) (stdout, stderr string, code int) {
+	var out, errOut strings.Builder
+	code = Run(t.Context(), append([]string{"kubectl-tdset"}, strings.Fields(args)...), strings.NewReader(stdin), &out, &errOut)
+	return out.String(), errOut.String(), code
+}
+
+func tdset(spec string) string {
+	return "apiVersion: schedule.rs/v1\nkind: TDSet\nmetadata: {name: shop}\nspec: {selector: {}, " + spec + "}\n"
+}
+
+func TestGoldenPlans(t *testing.T) {
+	for file, args := range map[string]string{
+		"testdata/clock-change.txt": "plan -f " + examples + "shop.yaml --from 2027-03-27 --for 3d",
+		"testdata/released.json":    "plan -f - -n temp --from 2027-03-27T00:00:00Z --for 24h -o json",
+		"../../docs/week.svg":       "plan -f " + examples + "shop.yaml --from 2027-04-26 -o svg",
+	} {
+		got, stderr, code := run(t, tdset(`schedulingConfig: [{name: night, startTime: 22, endTime: 6, replica: 1, maxReplica: 2}]`), args)
+		if *update {
+			if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		want, err := os.ReadFile(file)
+		if diff := cmp.Diff(string(want), got); err != nil || code != 0 || diff != "" {
+			t.Errorf("%s: exit %d, %s, %v (-want +got):\n%s", file, code, stderr, err, diff)
+		}
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	const calendar = "apiVersion: schedule.rs/v1\nkind: Calendar\nmetadata: {name: feiertage}\nspec:\n  dates:\n  - from: 12-25\n"
+	const shop = `apiVersion: schedule.rs/v1
+kind: TDSet
+metadata: {name: shop}
+spec:
+  selector: {}
+  schedulingConfig:
+  - name: Büro
+    startTime: 09
+    endTime: 9:30
+    replica: 4
+  exceptions:
+  - {calendar: feiertage, replica: 0}
+  - from: 2027-12-24
+    replica: 1
+`
+	asJSON := func(text string) string {
+		data, err := yaml.YAMLToJSON([]byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(data)
+	}
+	clean := shop + "---\n" + calendar
+	utf16 := func(order unicode.Endianness, bom unicode.BOMPolicy) string {
+		text, _ := unicode.UTF16(order, bom).NewEncoder().String(strings.ReplaceAll(clean, "\n", "\r\n"))
+		return text
+	}
+	const plan = "plan --from 2027-12-23 --for 3d -f "
+	want, _, _ := run(t, clean, plan+"-")
+	for _, line := range []string{"09:00 UTC  4         Büro", "09:30 UTC  own size", "12-24 00:00 UTC  1", "12-25 00:00 UTC  0         feiertage"} {
+		if !strings.Contains(want, line) {
+			t.Fatalf("the plan lacks %q:\n%s", line, want)
+		}
+	}
+	for name, text := range map[string]string{
+		"CRLF":               strings.ReplaceAll(clean, "\n", "\r\n"),
+		"BOMs":               "\ufeff" + shop + "---\n\ufeff" + calendar,
+		"UTF-16":             utf16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16 with no BOM": utf16(unicode.BigEndian, unicode.IgnoreBOM),
+		"no last newline":    strings.TrimSpace(clean),
+		"other documents":    "# top\n---\nkind: Service\napiVersion: v1\n--- # next\n" + clean + "---\n- a list\n---\n",
+		"a List":             `{"apiVersion":"v1","kind":"List","items":[` + asJSON(shop) + "," + asJSON(calendar) + "]}",
+		"a stream of JSON":   asJSON(shop) + "\n\t" + asJSON(calendar),
+	} {
+		if got, stderr, code := run(t, text, plan+"-"); got != want || code != 0 {
+			t.Errorf("%s: exit %d, %s\n%s", name, code, stderr, got)
+		}
+	}
+
+	folder := t.TempDir()
+	for name, text := range map[string]string{"a/shop.YAML": shop, "b.json": asJSON(calendar), "notes.md": ": {", ".git/x.yaml": ": {"} {
+		path := filepath.Join(folder, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, stderr, code := run(t, "", plan+folder); got != want || code != 0 {
+		t.Errorf("a folder: exit %d, %s\n%s", code, stderr, got)
+	}
+}
+
+func TestValidate(t *testing.T) {
+	window := func(fields string) string { return tdset(`schedulingConfig: [{replica: 1, ` + fields + `}]`) }
+	for _, c := range []struct {
+		input, args, want string
+		code              int
+	}{
+		{"", "-f " + examples + "office-hours.yaml", "no window is open from 00:00 to 01:00, so the default of 3 applies", 0},
+		{"", "--strict -f " + examples + "office-hours.yaml", "0 errors, 1 warning", 1},
+		{"", "--strict -f " + examples + "shop.yaml", "1 object checked: 0 errors, 0 warnings", 0},
+		{"", "-f missing.yaml", "missing.yaml", 1},
+		{"", "-f -", "no TDSet", 0},
+		{tdset(`schedulingConfig: [{startTime: 8, replica: 1}, {startTime: 9, replica: 2}]`), "-f -", "spec.schedulingConfig[1]: this window never decides", 0},
+		{tdset(`exceptions: [{calendar: gone, replica: 1}]`), "-f -", `Calendar "gone" was not found`, 0},
+		{tdset(`exceptions: [{calendar: old, replica: 1}]`) + "---\n{apiVersion: schedule.rs/v1, kind: Calendar, metadata: {name: old}, spec: {dates: [{from: 2020-01-01}]}}", "-f -", "have passed", 0},
+		{tdset("") + "---\n" + tdset(`timeZone: Europe/Berln`), "-f -", `stdin: document 2 (TDSet shop): spec.timeZone: Invalid value: "Europe/Berln"`, 1},
+		{window(`days: [Tues]`), "-f -", `did you mean "Tue"?`, 1},
+		{window(`starttime: 9`), "-f -", `spec.schedulingConfig[0].starttime: Forbidden: unknown field (did you mean "startTime"?)`, 1},
+		{window(`startTime: 9.30`), "-f -", `a time such as "08:30"`, 1},
+		{window(`startTime: 5pm`), "-f -", `a 24-hour time such as "08:30"`, 1},
+		{tdset(`exceptions: [{from: 24/12/2027, replica: 1}]`), "-f -", "as 2027-12-24", 1},
+		{strings.Replace(tdset(""), "/v1", "/v2", 1), "-f -", "write apiVersion: schedule.rs/v1", 1},
+		{"a: [", "-f -", "stdin: document 1: yaml: line", 1},
+		{strings.Repeat("#", 32<<20+1), "-f -", "over 32 MiB", 1},
+	} {
+		stdout, stderr, code := run(t, c.input, "validate "+c.args)
+		if code != c.code || !strings.Contains(stdout+stderr, c.want) {
+			t.Errorf("%s %.200s: exit %d\n%s%swant exit %d and %q", c.args, c.input, code, stdout, stderr, c.code, c.want)
+		}
+	}
+}
+
+func TestMistakesOnTheCommandLine(t *testing.T) {
+	for args, want := range map[string]string{
+		"plan -f - --for 1828d":          "five years",
+		"plan -f - --for week":           "such as 90m",
+		"plan -f - --from 24/12/2027":    "2027-12-24T18:00",
+		"plan -f - -o yaml":              "text, json or svg",
+		"plan -f - other":                "no TDSet",
+		"suspend":                        "name one TDSet",
+		"override shop --for 2h":         "--replicas or --release",
+		"override shop --replicas 2":     "--for or --until",
+		"override shop --clear --for 2h": "takes no count",
+		"override shop --release --until 2020-01-01T00:00:00Z": "has passed",
+	} {
+		if _, stderr, code := run(t, tdset(""), args); code != 1 || !strings.Contains(stderr, want) {
+			t.Errorf("%s: exit %d, %s, want %q", args, code, stderr, want)
+		}
+	}
+}
+
+func TestAnInvalidTDSetHidesNoOther(t *testing.T) {
+	stdout, stderr, code := run(t, tdset(`timeZone: Nowhere`)+"---\n"+tdset(""), "plan -f - -o json")
+	var plans []jsonPlan
+	if err := json.Unmarshal([]byte(stdout), &plans); err != nil || len(plans) != 1 || code != 1 || !strings.Contains(stderr, "Nowhere") {
+		t.Errorf("exit %d, %v\n%s%s", code, err, stdout, stderr)
+	}
+}
+
+func TestNamesStayText(t *testing.T) {
+	hostile := tdset(`schedulingConfig: [{name: "\e[2J\u202e\0</title><script>&", replica: 1}]`)
+	for _, c := range [][2]string{{hostile, "plan -f -"}, {hostile, "plan -f - -o svg"}, {tdset(`"\e[2J": 1`), "validate -f -"}} {
+		stdout, stderr, _ := run(t, c[0], c[1])
+		if strings.ContainsAny(stdout+stderr, "\x1b\u202e\x00") || !strings.Contains(stdout, `\x1b[2J`) {
+			t.Errorf("%s printed %q", c[1], stdout+stderr)
+		}
+	}
+	svg, _, _ := run(t, hostile, "plan -f - -o svg")
+	for decoder := xml.NewDecoder(strings.NewReader(svg)); ; {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if element, _ := token.(xml.StartElement); err != nil || element.Name.Local == "script" {
+			t.Fatalf("got %v, %v", token, err)
+		}
+	}
+}
+
+func TestParseMoment(t *testing.T) {
+	rules, _ := schedule.Parse(&schedulev1.TDSetSpec{TimeZone: "Europe/Berlin"}, nil)
+	now := time.Date(2027, 3, 27, 12, 0, 0, 0, time.UTC)
+	for text, want := range map[string]string{
+		"18":               "2027-03-27T17:00:00Z",
+		"13:00":            "2027-03-28T11:00:00Z",
+		"2:30":             "2027-03-28T01:00:00Z",
+		"2027-12-24 18:00": "2027-12-24T17:00:00Z",
+	} {
+		if got, err := parseMoment("--until", text, rules, now); err != nil || got.Format(time.RFC3339) != want {
+			t.Errorf("%s is %v, %v; want %s", text, got, err, want)
+		}
+	}
+}

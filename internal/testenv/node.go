@@ -1,0 +1,84 @@
+package testenv
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/informers"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/klog/v2"
+)
+
+const nodeName = "simulated"
+
+// node does the part of a kubelet that the control plane can see: it reports
+// the pods that are bound to it as Ready, and lets deleted ones go.
+type node struct {
+	kube   kubernetes.Interface
+	lastIP atomic.Uint32
+}
+
+func startNode(ctx context.Context, kube kubernetes.Interface) (stop func(), err error) {
+	room := corev1.ResourceList{
+		corev1.ResourceCPU: resource.MustParse("1000"), corev1.ResourceMemory: resource.MustParse("4Ti"), corev1.ResourcePods: resource.MustParse("10000"),
+	}
+	_, err = kube.CoreV1().Nodes().Create(ctx, &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: nodeName},
+		Status: corev1.NodeStatus{Capacity: room, Allocatable: room,
+			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}},
+	}, metav1.CreateOptions{})
+	if err != nil {
+		return func() {}, err
+	}
+
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	factory := informers.NewSharedInformerFactoryWithOptions(kube, 0,
+		informers.WithTweakListOptions(func(o *metav1.ListOptions) { o.FieldSelector = "spec.nodeName=" + nodeName }))
+	n := &node{kube: kube}
+	_, err = factory.Core().V1().Pods().TypedInformer().AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[*corev1.Pod]{
+		AddFunc:    func(pod *corev1.Pod) { n.tend(ctx, pod) },
+		UpdateFunc: func(_, pod *corev1.Pod) { n.tend(ctx, pod) },
+	})
+	factory.StartWithContext(ctx)
+	return func() {
+		cancel()
+		factory.Shutdown()
+	}, err
+}
+
+func (n *node) tend(ctx context.Context, pod *corev1.Pod) {
+	var err error
+	pods := n.kube.CoreV1().Pods(pod.Namespace)
+	switch {
+	case pod.DeletionTimestamp != nil:
+		err = pods.Delete(ctx, pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), Preconditions: &metav1.Preconditions{UID: &pod.UID}})
+	case pod.Status.Phase == corev1.PodPending:
+		_, err = pods.UpdateStatus(ctx, n.running(pod), metav1.UpdateOptions{})
+	}
+	// After a conflict, the newer pod arrives as another event.
+	if err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) && ctx.Err() == nil {
+		klog.ErrorS(err, "The simulated node could not update a pod", "pod", klog.KObj(pod))
+	}
+}
+
+func (n *node) running(pod *corev1.Pod) *corev1.Pod {
+	pod, now, ip := pod.DeepCopy(), metav1.Now(), n.lastIP.Add(1)
+	pod.Status.Phase, pod.Status.StartTime = corev1.PodRunning, &now
+	pod.Status.PodIP = fmt.Sprintf("10.244.%d.%d", byte(ip>>8), byte(ip))
+	for _, kind := range []corev1.PodConditionType{corev1.PodInitialized, corev1.ContainersReady, corev1.PodReady} {
+		pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: kind, Status: corev1.ConditionTrue, LastTransitionTime: now})
+	}
+	for _, c := range pod.Spec.Containers {
+		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, corev1.ContainerStatus{
+			Name: c.Name, Image: c.Image, Ready: true, Started: new(true),
+			State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: now}},
+		})
+	}
+	return pod
+}
