@@ -18,90 +18,103 @@ import (
 	"fmt"
 	"path"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
 
 	"schedule.rs/tdset-controller/internal/app/informers"
 	"schedule.rs/tdset-controller/internal/controller/book"
+	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/controller/tdset"
+	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/kube/alarm"
 	"schedule.rs/tdset-controller/internal/kube/fresh"
-	"schedule.rs/tdset-controller/internal/kube/outbox"
+	"schedule.rs/tdset-controller/internal/kube/queue"
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/observe/metrics"
 	"schedule.rs/tdset-controller/internal/observe/trace"
+	"schedule.rs/tdset-controller/internal/scaling"
 )
 
-// A key that fails waits twice as long each time. The usual ceiling of 1,000
-// seconds would leave a workload asleep long after an outage has ended.
 const (
+	// A key that fails waits twice as long each time. The usual ceiling of 1,000
+	// seconds would leave a workload asleep long after an outage has ended.
 	firstRetry   = 20 * time.Millisecond
 	slowestRetry = 5 * time.Second
+	// urgentRetries is how many retries go ahead of other keys. A conflict at a boundary needs one or two.
+	urgentRetries = 3
+	// longestGiveWay lets work that never ends slow reports down, but not stop them.
+	longestGiveWay = 3 * time.Second
 )
 
-// reconciler makes the cluster match one object.
-type reconciler interface {
-	// Reconcile returns when to come back even if nothing changes; zero is never.
-	Reconcile(ctx context.Context, key cache.ObjectName, now time.Time) (wakeAt time.Time, err error)
+// queueNames is what one controller is called in metrics, logs and the inspector.
+type queueNames struct{ name, kind, metricsKind, stage string }
+
+// The four controllers. All but Book's work for TDSets, and are counted as that.
+var (
+	booksQueue     = queueNames{name: "Book", kind: "Book", metricsKind: "Book", stage: "queue"}
+	tdsetsQueue    = queueNames{name: "TDSet", kind: "TDSet", metricsKind: "TDSet", stage: "queue"}
+	workloadsQueue = queueNames{name: "TDSet-workloads", kind: trace.Workload, metricsKind: "TDSet", stage: "queue"}
+	reportsQueue   = queueNames{name: "TDSet-reports", kind: "TDSet", metricsKind: "TDSet", stage: "outbox"}
+)
+
+// key names an object. As text, it starts with the namespace and a slash.
+type key interface {
+	comparable
+	fmt.Stringer
 }
 
-// controller runs the loop for one kind. It runs once.
-type controller struct {
-	kind       string
-	reconciler reconciler
-	now        func() time.Time
+// reconcileFunc makes the cluster match one object. It returns when to come back
+// even if nothing changes; zero is never.
+type reconcileFunc[K key] func(ctx context.Context, key K, now time.Time) (wakeAt time.Time, err error)
+
+// controller runs the loop for one queue. It runs once.
+type controller[K key] struct {
+	queueNames
+	reconcile reconcileFunc[K]
+	now       func() time.Time
 	// The queue holds a key once however often it is added, and never gives one
-	// key to two workers at a time. So reconcilers need no locks.
-	queue  workqueue.TypedRateLimitingInterface[cache.ObjectName]
-	alarms *alarm.Clock[cache.ObjectName]
-	// The outbox sends status and Events when no key waits, so that scaling goes first.
-	outbox *outbox.Outbox
+	// key to two workers at a time. So each object has one writer.
+	queue    workqueue.TypedRateLimitingInterface[K]
+	priority *queue.Priority[K]
+	alarms   *alarm.Clock[K]
+	// giveWayWhile holds the workers back while another controller has keys waiting.
+	giveWayWhile func() bool
 	// unwatch removes the handlers. The informers outlive the controller.
 	unwatch []func() error
 }
 
-func newController(kind, namespace string, r reconciler, now func() time.Time) *controller {
-	backOff := func() workqueue.TypedRateLimiter[cache.ObjectName] {
-		return workqueue.NewTypedItemExponentialFailureRateLimiter[cache.ObjectName](firstRetry, slowestRetry)
-	}
-	c := &controller{kind: kind, reconciler: r, now: now}
-	c.queue = trace.NewQueue(kind, "queue", path.Join(kind, namespace), backOff())
-	c.alarms = alarm.New(now, func(key cache.ObjectName) {
-		trace.Rang(kind, key)
-		c.queue.Add(key)
+func newController[K key](names queueNames, namespace string, reconcile reconcileFunc[K], now func() time.Time) *controller[K] {
+	c := &controller[K]{queueNames: names, reconcile: reconcile, now: now, priority: queue.NewPriority[K](), giveWayWhile: func() bool { return false }}
+	backOff := workqueue.NewTypedItemExponentialFailureRateLimiter[K](firstRetry, slowestRetry)
+	c.queue = trace.NewQueue(c.kind, c.stage, path.Join(c.name, namespace), c.priority, backOff)
+	// A boundary starts here: the alarm that the last reconcile set puts its key into the queue.
+	c.alarms = alarm.New(now, func(key K) {
+		trace.Rang(c.kind, key)
+		c.addUrgent(key)
 	})
-	reports := trace.NewQueue(kind, "outbox", path.Join(kind+"-reports", namespace), backOff())
-	c.outbox = outbox.New(kind, reports, func() bool { return c.queue.Len() > 0 })
 	return c
+}
+
+// addUrgent queues a key ahead of those that watch events have queued.
+func (c *controller[K]) addUrgent(key K) {
+	c.priority.MarkUrgent(key)
+	c.queue.Add(key)
 }
 
 // Step 1: say which changes concern which keys.
 
-func newTDSetController(shared *informers.Set, r *tdset.Reconciler, now func() time.Time) (*controller, error) {
-	c := newController(tdset.Kind.Kind, shared.Namespace, r, now)
-	r.BeginTerm(c.outbox)
-	// The informers of other kinds of workload start when a TDSet names them.
-	r.Workloads.OnChange(func(obj metav1.Object) { c.enqueue("changed", obj, byIndex(r.ForWorkload)) })
-	return c, errors.Join(
-		watch(c, shared.TDSets.TypedInformer(), byIndex(r.ForTDSet), tdset.OnlyStatusWritten),
-		watch(c, shared.Calendars.TypedInformer(), byIndex(r.ForCalendar), nil),
-		watch(c, shared.Deployments, byIndex(r.ForWorkload), nil),
-		watch(c, shared.StatefulSets, byIndex(r.ForWorkload), nil),
-		watch(c, shared.HPAs, byIndex(r.ForWorkload), nil),
-		watch(c, shared.Services.TypedInformer(), byOwner(tdset.Kind), nil),
-	)
-}
-
-func newBookController(shared *informers.Set, r *book.Reconciler, now func() time.Time) (*controller, error) {
-	c := newController(book.Kind.Kind, shared.Namespace, r, now)
-	return c, errors.Join(
+func watchBooks(c *controller[cache.ObjectName], shared *informers.Set) error {
+	return errors.Join(
 		watch(c, shared.Books.TypedInformer(), itself, nil),
 		watch(c, shared.ConfigMaps.TypedInformer(), byOwner(book.Kind), nil),
 		watch(c, shared.Deployments, byOwner(book.Kind), nil),
@@ -109,18 +122,46 @@ func newBookController(shared *informers.Set, r *book.Reconciler, now func() tim
 	)
 }
 
-// mapping finds the keys that need a reconcile when an object changes.
-type mapping struct {
-	via  string
-	keys func(metav1.Object) []cache.ObjectName
+func watchTDSets(c *controller[cache.ObjectName], shared *informers.Set, policies *policy.Store) error {
+	return errors.Join(
+		watch(c, shared.TDSets.TypedInformer(), itself, tdset.OnlyStatusWritten),
+		watch(c, shared.Calendars.TypedInformer(), byIndex(policies.NamingCalendar), nil),
+		watch(c, shared.Deployments, byIndex(policies.WithContainerFor), nil),
+		watch(c, shared.HPAs, byIndex(policies.WithContainerFor), nil),
+		watch(c, shared.Services.TypedInformer(), byOwner(tdset.Kind), nil),
+	)
 }
 
-var itself = mapping{"its name", func(obj metav1.Object) []cache.ObjectName {
+// watchWorkloads leaves out custom kinds. Their informers start when a TDSet names them.
+func watchWorkloads(c *controller[scaling.Ref], shared *informers.Set, r *workload.Reconciler) error {
+	return errors.Join(
+		watch(c, shared.Deployments, itsWorkload, nil),
+		watch(c, shared.StatefulSets, itsWorkload, nil),
+		watch(c, shared.HPAs, itsWorkload, nil),
+		// Only a handler sees the old version of a TDSet, and so the workloads that it no longer asks for.
+		watch(c, shared.TDSets.TypedInformer(), byIndex(r.KeysForTDSet), tdset.OnlyStatusWritten),
+	)
+}
+
+// mapping finds the keys that need a reconcile when an object changes.
+type mapping[K key] struct {
+	via  string
+	keys func(metav1.Object) []K
+}
+
+var itself = mapping[cache.ObjectName]{"its name", func(obj metav1.Object) []cache.ObjectName {
 	return []cache.ObjectName{cache.MetaObjectToName(obj)}
 }}
 
-func byOwner(kind schema.GroupVersionKind) mapping {
-	return mapping{"its owner reference", func(child metav1.Object) []cache.ObjectName {
+var itsWorkload = mapping[scaling.Ref]{"its workload's name", func(obj metav1.Object) []scaling.Ref {
+	if o, ok := obj.(*scaling.Object); ok {
+		return []scaling.Ref{o.Key()}
+	}
+	return nil
+}}
+
+func byOwner(kind schema.GroupVersionKind) mapping[cache.ObjectName] {
+	return mapping[cache.ObjectName]{"its owner reference", func(child metav1.Object) []cache.ObjectName {
 		owner := metav1.GetControllerOf(child)
 		if owner == nil || schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind) != kind {
 			return nil
@@ -129,14 +170,14 @@ func byOwner(kind schema.GroupVersionKind) mapping {
 	}}
 }
 
-func byIndex(lookUp func(metav1.Object) []cache.ObjectName) mapping {
-	return mapping{"an index", lookUp}
+func byIndex[K key](lookUp func(metav1.Object) []K) mapping[K] {
+	return mapping[K]{"an index", lookUp}
 }
 
 // Step 2: handlers put those keys into the queue, and do nothing else.
 
 // enqueue takes further keys too: an object may have had another owner before.
-func (c *controller) enqueue(change string, obj metav1.Object, m mapping, also ...cache.ObjectName) {
+func (c *controller[K]) enqueue(change string, obj metav1.Object, m mapping[K], also ...K) {
 	for key := range sets.New(append(m.keys(obj), also...)...) {
 		trace.Handled(c.kind, key, change, obj, m.via)
 		c.queue.Add(key)
@@ -146,7 +187,7 @@ func (c *controller) enqueue(change string, obj metav1.Object, m mapping, also .
 // watch queues keys for every change that informer sees, except for updates
 // that ignore picks out. A new handler first hears of each cached object as an
 // addition, which is how a controller that starts late catches up.
-func watch[T fresh.Object](c *controller, informer cache.TypedSharedIndexInformer[T], m mapping, ignore func(old, obj T) bool) error {
+func watch[K key, T fresh.Object](c *controller[K], informer cache.TypedSharedIndexInformer[T], m mapping[K], ignore func(old, obj T) bool) error {
 	handler, err := informer.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[T]{
 		AddFunc: func(obj T) { c.enqueue("added", obj, m) },
 		UpdateFunc: func(old, obj T) {
@@ -157,7 +198,7 @@ func watch[T fresh.Object](c *controller, informer cache.TypedSharedIndexInforme
 			c.enqueue("updated", obj, m, m.keys(old)...)
 		},
 		DeleteFunc: func(gone cache.DeletedObject[T]) {
-			// A deletion that the watch missed may come with only a name.
+			// A tombstone, for a deletion that the watch missed, may have only a name.
 			var last metav1.Object = &metav1.ObjectMeta{Namespace: gone.GetNamespace(), Name: gone.GetName()}
 			if unknown := *new(T); gone.OptionalObj != unknown {
 				last = gone.OptionalObj
@@ -173,51 +214,74 @@ func watch[T fresh.Object](c *controller, informer cache.TypedSharedIndexInforme
 
 // Step 3: workers take keys from the queue.
 
-// run works until stop or ctx ends, and returns when its workers have. After
-// stop they finish the key in hand and send what is in the outbox.
-// Requests are made under ctx, so its end cuts them off at once.
-func (c *controller) run(ctx, stop context.Context, workers int) {
+// run works until stop or ctx ends, and returns when its workers have. After stop
+// they finish the key in hand. Requests are made under ctx, so its end cuts them off at once.
+func (c *controller[K]) run(ctx, stop context.Context, workers int) {
 	taking, stopTaking := context.WithCancel(ctx)
 	defer stopTaking()
 	defer context.AfterFunc(stop, stopTaking)()
 
-	var running, reporting sync.WaitGroup
+	var running sync.WaitGroup
+	var background queue.Background
 	running.Go(func() { c.alarms.Run(taking) })
 	for range workers {
-		reporting.Go(func() { c.outbox.Send(ctx) })
-		running.Go(func() {
-			for {
-				key, shutDown := c.queue.Get()
-				if shutDown || taking.Err() != nil {
-					return
-				}
-				c.process(ctx, key)
-				// If the key was added meanwhile, Done puts it back in line.
-				c.queue.Done(key)
-			}
-		})
+		running.Go(func() { c.work(ctx, taking, &background) })
 	}
 
 	<-taking.Done()
 	c.queue.ShutDown()
 	running.Wait()
-	c.outbox.Close()
-	reporting.Wait()
+	background.Wait()
 	for _, unwatch := range c.unwatch {
 		if err := unwatch(); err != nil {
-			klog.FromContext(ctx).Error(err, "Could not remove an event handler", "kind", c.kind)
+			klog.FromContext(ctx).Error(err, "Could not remove an event handler", "queue", c.name)
+		}
+	}
+}
+
+// work is one worker. It takes keys until taking ends.
+func (c *controller[K]) work(ctx, taking context.Context, background *queue.Background) {
+	for {
+		key, shutDown := c.queue.Get()
+		if !shutDown && c.giveWayWhile() {
+			// Running out of time is as good as being let through.
+			_ = wait.PollUntilContextTimeout(taking, 20*time.Millisecond, longestGiveWay, false, func(context.Context) (bool, error) { return !c.giveWayWhile(), nil })
+		}
+		if shutDown || taking.Err() != nil {
+			return
+		}
+		namespace, _, _ := strings.Cut(key.String(), "/")
+		started := background.Run(namespace, func() {
+			// If the key was added meanwhile, Done puts it back in line.
+			defer c.queue.Done(key)
+			waitIfThrottled(taking, c.process(ctx, key))
+		})
+		if !started {
+			c.queue.Done(key)
+			c.queue.AddAfter(key, time.Second)
+		}
+	}
+}
+
+// waitIfThrottled waits for as long as a 429 asked. The key is not Done meanwhile,
+// so no event or alarm can bring it back sooner.
+func waitIfThrottled(ctx context.Context, err error) {
+	if seconds, throttled := apierrors.SuggestsClientDelay(err); throttled {
+		select {
+		case <-time.After(time.Duration(seconds) * time.Second):
+		case <-ctx.Done():
 		}
 	}
 }
 
 // Step 4: reconcile a key, and decide when to see it again.
 
-func (c *controller) process(ctx context.Context, key cache.ObjectName) {
-	logger := klog.FromContext(ctx).WithValues("kind", c.kind, "object", key.String())
+func (c *controller[K]) process(ctx context.Context, key K) error {
+	logger := klog.FromContext(ctx).WithValues("kind", c.kind, "object", key.String(), "queue", c.name)
 	ctx = trace.With(klog.NewContext(ctx, logger), c.kind, key)
 	now, started := c.now(), time.Now()
-	wakeAt, err := c.reconcile(ctx, key, now)
-	metrics.Reconciled(c.kind, time.Since(started), err)
+	wakeAt, err := c.reconcileSafely(ctx, key, now)
+	metrics.Reconciled(c.metricsKind, time.Since(started), err)
 	trace.Reconciled(ctx, time.Since(started), wakeAt, err)
 
 	// Set after a failure too, so that a boundary never waits for a retry.
@@ -225,24 +289,30 @@ func (c *controller) process(ctx context.Context, key cache.ObjectName) {
 	if err == nil {
 		c.queue.Forget(key)
 		logger.V(4).Info("Reconciled", "wakeAt", wakeAt)
-		return
+		return nil
 	}
+
 	// No key is ever given up: nothing else might come to revive its schedule.
+	failures := c.queue.NumRequeues(key) + 1
+	if failures <= urgentRetries {
+		c.priority.MarkUrgent(key)
+	}
 	c.queue.AddRateLimited(key)
 	// Only failures 1, 2, 4, 8 and so on are errors in the log, or an outage would flood it.
-	if failures := c.queue.NumRequeues(key); failures&(failures-1) != 0 || errors.Is(err, status.ErrOutdated) || ctx.Err() != nil {
+	if failures&(failures-1) != 0 || errors.Is(err, status.ErrOutdated) || ctx.Err() != nil {
 		logger.V(2).Info("Trying again", "cause", err)
 	} else {
 		logger.Error(err, "Reconcile failed, trying again", "failures", failures)
 	}
+	return err
 }
 
-// reconcile turns a panic into an error, so that one object cannot stop the rest.
-func (c *controller) reconcile(ctx context.Context, key cache.ObjectName, now time.Time) (wakeAt time.Time, err error) {
+// reconcileSafely turns a panic into an error, so that one object cannot stop the rest.
+func (c *controller[K]) reconcileSafely(ctx context.Context, key K, now time.Time) (wakeAt time.Time, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	return c.reconciler.Reconcile(ctx, key, now)
+	return c.reconcile(ctx, key, now)
 }

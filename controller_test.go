@@ -15,13 +15,14 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/cache"
 
 	"schedule.rs/tdset-controller/internal/app/clients"
 	"schedule.rs/tdset-controller/internal/app/options"
-	"schedule.rs/tdset-controller/internal/kube/outbox"
+	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/testenv"
 )
 
@@ -53,9 +54,9 @@ func setUpAndRun(ctx context.Context, m *testing.M) error {
 // loop is the controllers of one namespace, on a wall clock that can be set.
 type loop struct {
 	*testing.T
-	namespace   string
-	controllers []*controller
-	offset      atomic.Int64
+	namespace string
+	*controllers
+	offset atomic.Int64
 }
 
 func newLoop(t *testing.T) *loop {
@@ -66,10 +67,10 @@ func newLoop(t *testing.T) *loop {
 	l.namespace = namespace.Name
 	cluster, err := clients.New(clients.Options{Kubeconfig: local.Kubeconfig})
 	l.must(err)
-	s, err := newScope(t.Context(), cluster, l.namespace, options.Options{Finalizer: true})
+	s, err := newScope(cluster, l.namespace, options.Options{Finalizer: true})
 	l.must(err)
 	l.must(s.informers.Start(t.Context()))
-	l.controllers, err = s.controllers(func() time.Time { return time.Now().Add(time.Duration(l.offset.Load())) })
+	l.controllers, err = s.newControllers(t.Context(), func() time.Time { return time.Now().Add(time.Duration(l.offset.Load())) })
 	l.must(err)
 	return l
 }
@@ -84,9 +85,7 @@ func (l *loop) must(err error) {
 func (l *loop) start() {
 	var running sync.WaitGroup
 	l.Cleanup(running.Wait)
-	for _, c := range l.controllers {
-		running.Go(func() { c.run(l.Context(), l.Context(), 1) })
-	}
+	running.Go(func() { l.run(l.Context(), l.Context(), 1) })
 }
 
 func (l *loop) setClock(hour int) {
@@ -149,43 +148,22 @@ func TestAStepOfTheClockEitherWay(t *testing.T) {
 	l.awaitSize("shop", 1)
 }
 
-// panicky panics for one name until it is cured.
-type panicky struct {
-	reconciler
-	name  string
-	cured atomic.Bool
-}
-
-func (p *panicky) Reconcile(ctx context.Context, key cache.ObjectName, now time.Time) (time.Time, error) {
-	if key.Name == p.name && !p.cured.Load() {
-		panic("a bug")
-	}
-	return p.reconciler.Reconcile(ctx, key, now)
-}
-
 func TestAPanicStopsNeitherOthersNorRetries(t *testing.T) {
 	l := newLoop(t)
-	r := &panicky{reconciler: l.controllers[0].reconciler, name: "bad"}
-	l.controllers[0].reconciler = r
+	var cured atomic.Bool
+	reconcile := l.tdsets.reconcile
+	l.tdsets.reconcile = func(ctx context.Context, key cache.ObjectName, now time.Time) (time.Time, error) {
+		if key.Name == "bad" && !cured.Load() {
+			panic("a bug")
+		}
+		return reconcile(ctx, key, now)
+	}
 	l.applyTDSet("bad", `defaultReplica: 2`)
 	l.start()
 	l.applyTDSet("good", `defaultReplica: 3`)
 	l.awaitSize("good", 3)
-	r.cured.Store(true)
+	cured.Store(true)
 	l.awaitSize("bad", 2)
-}
-
-// fleet takes a while to scale each key, and then reports on it.
-type fleet struct {
-	outbox *outbox.Outbox
-	writes chan string
-}
-
-func (f *fleet) Reconcile(_ context.Context, key cache.ObjectName, _ time.Time) (time.Time, error) {
-	time.Sleep(10 * time.Millisecond)
-	f.writes <- "scale"
-	f.outbox.Post(key, outbox.Report{Status: func(context.Context) error { f.writes <- "status"; return nil }}, 0)
-	return time.Time{}, nil
 }
 
 func TestScalingGoesBeforeReportsButDoesNotStarveThem(t *testing.T) {
@@ -193,26 +171,87 @@ func TestScalingGoesBeforeReportsButDoesNotStarveThem(t *testing.T) {
 	for _, c := range []struct{ keys, earlyReports int }{{keys: 100, earlyReports: 0}, {keys: 1000, earlyReports: workers}} {
 		// The bubble's clock makes that half a second of scaling, or five.
 		synctest.Test(t, func(t *testing.T) {
-			f := &fleet{writes: make(chan string, 2*c.keys)}
-			loop := newController("Fleet", "", f, time.Now)
-			f.outbox = loop.outbox
+			writes := make(chan string, 2*c.keys)
+			reports := newController(reportsQueue, "", func(context.Context, cache.ObjectName, time.Time) (time.Time, error) {
+				writes <- "status"
+				return time.Time{}, nil
+			}, time.Now)
+			scaler := newController(tdsetsQueue, "", func(_ context.Context, key cache.ObjectName, _ time.Time) (time.Time, error) {
+				time.Sleep(10 * time.Millisecond)
+				writes <- "scale"
+				reports.queue.Add(key)
+				return time.Time{}, nil
+			}, time.Now)
+			reports.giveWayWhile = func() bool { return scaler.queue.Len() > 0 }
 			for i := range c.keys {
-				loop.queue.Add(cache.NewObjectName("ns", fmt.Sprint(i)))
+				scaler.queue.Add(cache.NewObjectName("ns", fmt.Sprint(i)))
 			}
-			go loop.run(t.Context(), t.Context(), workers)
+			go scaler.run(t.Context(), t.Context(), workers)
+			go reports.run(t.Context(), t.Context(), workers)
 
 			counts := map[string]int{}
 			for counts["scale"] < c.keys-workers {
-				counts[<-f.writes]++
+				counts[<-writes]++
 			}
 			if counts["status"] != c.earlyReports {
 				t.Errorf("%d reports went while some of %d keys waited, want %d", counts["status"], c.keys, c.earlyReports)
 			}
 			for counts["status"] < c.keys {
-				counts[<-f.writes]++
+				counts[<-writes]++
 			}
 		})
 	}
+}
+
+// The bubble's clock is exact, so these are the loop's own delays and not the machine's.
+func TestHangingReconcilesDelayOthersByLittle(t *testing.T) {
+	for _, c := range []struct {
+		hanging   int
+		namespace string
+		late      time.Duration
+	}{{48, "other", 600 * time.Millisecond}, {64, "team", 800 * time.Millisecond}, {5000, "other", 1400 * time.Millisecond}} {
+		synctest.Test(t, func(t *testing.T) {
+			var open atomic.Int32
+			reached, started := make(chan time.Time), time.Now()
+			loop := newController(tdsetsQueue, "", func(ctx context.Context, key cache.ObjectName, now time.Time) (time.Time, error) {
+				if key.Name == "healthy" {
+					reached <- now
+				} else {
+					open.Add(1)
+					<-ctx.Done()
+				}
+				return time.Time{}, nil
+			}, time.Now)
+			for i := range c.hanging {
+				loop.queue.Add(cache.NewObjectName("team", fmt.Sprint(i)))
+			}
+			loop.queue.Add(cache.NewObjectName(c.namespace, "healthy"))
+			go loop.run(t.Context(), t.Context(), 16)
+			late := (<-reached).Sub(started)
+			time.Sleep(10 * time.Second)
+			if late > c.late || open.Load() > 116 {
+				t.Errorf("behind %d that hang, a key was %v late, and %d requests were open", c.hanging, late, open.Load())
+			}
+		})
+	}
+}
+
+func TestNothingRetriesAThrottledKeySooner(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tries := make(chan time.Time)
+		loop := newController(tdsetsQueue, "", func(_ context.Context, _ cache.ObjectName, now time.Time) (time.Time, error) {
+			tries <- now
+			return now.Add(time.Second), status.Refusal("scale", apierrors.NewTooManyRequests("wait", 32))
+		}, time.Now)
+		go loop.run(t.Context(), t.Context(), 2)
+		key := cache.NewObjectName("ns", "shop")
+		loop.queue.Add(key)
+		first := <-tries
+		loop.addUrgent(key)
+		if waited := (<-tries).Sub(first); waited != 32*time.Second {
+			t.Errorf("the next try came after %v", waited)
+		}
+	})
 }
 
 // Each recipe runs on a real API server, with the clock set to the times that

@@ -17,6 +17,7 @@ import (
 	"syscall"
 	"time"
 
+	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
 
 	"schedule.rs/tdset-controller/artifacts"
@@ -28,12 +29,14 @@ import (
 	"schedule.rs/tdset-controller/internal/app/servers"
 	"schedule.rs/tdset-controller/internal/app/version"
 	"schedule.rs/tdset-controller/internal/controller/book"
+	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/controller/tdset"
 	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/kube/owned"
 	"schedule.rs/tdset-controller/internal/observe/inspector"
 	"schedule.rs/tdset-controller/internal/observe/metrics"
 	"schedule.rs/tdset-controller/internal/observe/trace"
+	"schedule.rs/tdset-controller/internal/scaling"
 	schedulelisters "schedule.rs/tdset-controller/pkg/generated/listers/schedule/v1"
 )
 
@@ -114,7 +117,7 @@ func run(stop context.Context, opts options.Options) error {
 	if err != nil {
 		return err
 	}
-	if err := serveFromCaches(ctx, opts, scopes, recorder); err != nil {
+	if err := serveFromCaches(ctx, cluster, opts, scopes, recorder); err != nil {
 		return err
 	}
 	ready.Store(true)
@@ -124,19 +127,19 @@ func run(stop context.Context, opts options.Options) error {
 }
 
 // serveFromCaches starts what every replica serves, leader or not.
-func serveFromCaches(ctx context.Context, opts options.Options, scopes map[string]*scope, recorder *trace.Recorder) error {
-	reconcilers := admission.Reconcilers{}
+func serveFromCaches(ctx context.Context, cluster *clients.Cluster, opts options.Options, scopes map[string]*scope, recorder *trace.Recorder) error {
+	validator := admission.Validator{Client: cluster.Workloads, Caches: map[string]*workload.Caches{}}
 	var listers []schedulelisters.TDSetLister
 	var inspected []inspector.Scope
 	for namespace, s := range scopes {
-		reconcilers[namespace] = s.tdsets
+		validator.Caches[namespace] = s.workloads
 		listers = append(listers, s.informers.TDSets.Lister())
-		inspected = append(inspected, inspector.Scope{Informers: s.informers, Calendars: s.tdsets.Calendars})
+		inspected = append(inspected, inspector.Scope{Informers: s.informers.All(), Schedule: s.policies.Schedule})
 	}
 	address := inspector.Address(opts.InspectAddress)
 	return errors.Join(
-		metrics.ObserveTDSets(listers...),
-		servers.StartWebhook(ctx, opts.WebhookAddress, opts.WebhookCertDir, admission.Handler(reconcilers)),
+		tdset.RegisterMetrics(listers...),
+		servers.StartWebhook(ctx, opts.WebhookAddress, opts.WebhookCertDir, admission.Handler(validator)),
 		servers.Start(ctx, "--inspect-bind-address", address, inspector.Handler(address, recorder, inspected)),
 	)
 }
@@ -147,13 +150,11 @@ func lead(term, stop context.Context, scopes map[string]*scope, workers int) err
 	defer metrics.Leading.Set(0)
 	var running sync.WaitGroup
 	for _, s := range scopes {
-		controllers, err := s.controllers(time.Now)
+		c, err := s.newControllers(term, time.Now)
 		if err != nil {
 			return err
 		}
-		for _, c := range controllers {
-			running.Go(func() { c.run(term, stop, workers) })
-		}
+		running.Go(func() { c.run(term, stop, workers) })
 	}
 	running.Wait()
 	return nil
@@ -163,7 +164,7 @@ func lead(term, stop context.Context, scopes map[string]*scope, workers int) err
 func startScopes(ctx context.Context, cluster *clients.Cluster, opts options.Options) (map[string]*scope, error) {
 	scopes := map[string]*scope{}
 	for _, namespace := range opts.Namespaces {
-		s, err := newScope(ctx, cluster, namespace, opts)
+		s, err := newScope(cluster, namespace, opts)
 		if err != nil {
 			return nil, err
 		}
@@ -175,28 +176,63 @@ func startScopes(ctx context.Context, cluster *clients.Cluster, opts options.Opt
 	return scopes, nil
 }
 
-// scope is the caches and reconcilers for one namespace, or for all.
+// scope is the caches for one namespace, or for all. They stay full while this replica stands by.
 type scope struct {
+	cluster   *clients.Cluster
 	informers *informers.Set
-	tdsets    *tdset.Reconciler
+	children  owned.Kinds
+	policies  *policy.Store
+	workloads *workload.Caches
 	books     *book.Reconciler
 }
 
-func newScope(ctx context.Context, cluster *clients.Cluster, namespace string, opts options.Options) (*scope, error) {
+func newScope(cluster *clients.Cluster, namespace string, opts options.Options) (*scope, error) {
 	shared := informers.New(cluster.Watch.Kube, cluster.Watch.Custom, namespace)
-	children, childrenErr := owned.NewKinds(cluster.Kube, shared)
-	workloads, workloadsErr := workload.NewCaches(ctx, cluster.Workloads, cluster.Watch.Dynamic, shared.Known)
-	tdsets, tdsetsErr := tdset.New(shared, tdset.Config{
-		Clients: cluster.Clients, Children: children, Workloads: workloads, Self: cluster.Self(), UseFinalizer: opts.Finalizer,
-	})
-	books, booksErr := book.New(cluster.Clients, shared, children, opts.BookImage)
-	return &scope{informers: shared, tdsets: tdsets, books: books}, errors.Join(childrenErr, workloadsErr, tdsetsErr, booksErr)
+	children, childrenErr := owned.NewKinds(cluster.Kube, shared.Services, shared.ConfigMaps, shared.Deployments, shared.OwnedDeployment)
+	policies, policiesErr := policy.NewStore(shared.TDSets, shared.Calendars.Lister(), opts.Finalizer)
+	workloads, workloadsErr := workload.NewCaches(policies, map[*scaling.Kind]workload.Informer{
+		scaling.Deployment: shared.Deployments, scaling.StatefulSet: shared.StatefulSets, scaling.HPA: shared.HPAs,
+	}, cluster.Self())
+	books, booksErr := book.New(cluster.Kube, cluster.Custom, shared.Books, children, opts.BookImage)
+	return &scope{cluster, shared, children, policies, workloads, books}, errors.Join(childrenErr, policiesErr, workloadsErr, booksErr)
 }
 
-// controllers returns a new controller for each kind. Each term of leadership
-// gets its own, while the caches stay warm.
-func (s *scope) controllers(now func() time.Time) ([]*controller, error) {
-	tdsets, tdsetsErr := newTDSetController(s.informers, s.tdsets, now)
-	books, booksErr := newBookController(s.informers, s.books, now)
-	return []*controller{tdsets, books}, errors.Join(tdsetsErr, booksErr)
+// controllers are those of one scope. Each term of leadership gets new ones,
+// which remember nothing: another leader may have worked in between.
+type controllers struct {
+	books, tdsets, reports *controller[cache.ObjectName]
+	workloads              *controller[scaling.Ref]
+	tdsetReconciler        *tdset.Reconciler
+}
+
+// newControllers connects the queues. A key travels from tdsets to workloads to reports.
+func (s *scope) newControllers(term context.Context, now func() time.Time) (*controllers, error) {
+	workloads := &workload.Reconciler{Caches: s.workloads, Client: s.cluster.Workloads}
+	tdsets := &tdset.Reconciler{Kube: s.cluster.Kube, Custom: s.cluster.Custom, Children: s.children, Policies: s.policies, Workloads: workloads, Now: now}
+	namespace := s.informers.Namespace
+	c := &controllers{
+		books:           newController(booksQueue, namespace, s.books.Reconcile, now),
+		tdsets:          newController(tdsetsQueue, namespace, tdsets.Reconcile, now),
+		workloads:       newController(workloadsQueue, namespace, workloads.Reconcile, now),
+		reports:         newController(reportsQueue, namespace, tdsets.Report, now),
+		tdsetReconciler: tdsets,
+	}
+	tdsets.QueueWorkload, tdsets.QueueReport, workloads.Reporter = c.workloads.addUrgent, c.reports.queue.AddAfter, tdsets
+	// At a boundary, status and Events would be two of every three requests.
+	c.reports.giveWayWhile = func() bool { return c.tdsets.queue.Len() > 0 || c.workloads.queue.Len() > 0 }
+	workloads.Watches = workload.NewWatches(term, s.cluster.Workloads, s.cluster.Watch.Dynamic, func(o *scaling.Object) {
+		c.workloads.enqueue("changed", o, itsWorkload)
+	})
+	return c, errors.Join(watchBooks(c.books, s.informers), watchTDSets(c.tdsets, s.informers, s.policies), watchWorkloads(c.workloads, s.informers, workloads))
+}
+
+// run returns when all the controllers have stopped, and their last Events are sent.
+func (c *controllers) run(term, stop context.Context, workers int) {
+	var running sync.WaitGroup
+	running.Go(func() { c.books.run(term, stop, workers) })
+	running.Go(func() { c.tdsets.run(term, stop, workers) })
+	running.Go(func() { c.workloads.run(term, stop, workers) })
+	running.Go(func() { c.reports.run(term, stop, workers) })
+	running.Wait()
+	c.tdsetReconciler.Flush(term, workers)
 }

@@ -30,6 +30,15 @@ func (e *env) startController(args ...string) *controller {
 	return e.startThrough(e.newProxy(), args...)
 }
 
+// startEverywhere is startController for all namespaces.
+func (e *env) startEverywhere() *controller {
+	e.Helper()
+	p := e.newProxy()
+	c := &controller{Process: e.launch(p.config(e.token("tdset-system", "tdset-controller"))), proxy: p, e: e}
+	c.awaitLog("Caches are full")
+	return c
+}
+
 func (e *env) startThrough(p *proxy, args ...string) *controller {
 	e.Helper()
 	config := p.config(e.token("tdset-system", "tdset-controller"))
@@ -100,9 +109,13 @@ func (c *controller) awaitLog(text string) {
 	})
 }
 
-// reconciles counts the finished reconciles of an object.
+// reconciles counts the finished reconciles of a TDSet, a Book, or a Workload such as "Deployment.apps/web".
 func (c *controller) reconciles(kind, name string) int {
-	return strings.Count(c.Log(), fmt.Sprintf(`"Reconciled" kind=%q object="%s/%s"`, kind, c.e.namespace, name))
+	queue := kind
+	if kind == "Workload" {
+		queue = "TDSet-workloads"
+	}
+	return strings.Count(c.Log(), fmt.Sprintf(`"Reconciled" kind=%q object="%s/%s" queue=%q`, kind, c.e.namespace, name, queue))
 }
 
 // reconcileAfter does something and waits for a reconcile to follow. That is

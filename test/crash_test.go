@@ -3,10 +3,12 @@ package test
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -26,7 +28,10 @@ type trial struct {
 	// starts from whatever the crash left.
 	abandoned bool
 
+	writing sync.Mutex
+	// writes counts those that the server stored.
 	writes atomic.Int32
+	isCut  atomic.Bool
 }
 
 // mostWrites is more than any phase takes, which the test checks.
@@ -80,9 +85,7 @@ func (t *trial) isThrough(e *env) bool {
 }
 
 func TestNoSizeIsLostWhereverTheControllerDies(t *testing.T) {
-	t.Parallel()
-	e := newEnvOn(t, ownCluster(t))
-	e.must(e.cluster.Install(t.Context()))
+	e := newBareEnv(t)
 	e.installWidgets()
 	e.grantWidgets()
 	var trials []*trial
@@ -110,9 +113,9 @@ func TestNoSizeIsLostWhereverTheControllerDies(t *testing.T) {
 		}
 	}
 	for _, t := range trials {
-		eventually(e, "the cut or the end of "+t.phase, true, func() bool { return t.writes.Load() >= max(1, t.allowed) || t.isThrough(e) })
-		if t.allowed == mostWrites && !t.isThrough(e) {
-			e.Errorf("%s of %s takes over %d writes, so some gaps were not tried", t.phase, t.kind, mostWrites)
+		eventually(e, "the cut or the end of "+t.phase, true, func() bool { return t.isCut.Load() || t.isThrough(e) })
+		if t.allowed == mostWrites && t.isCut.Load() {
+			e.Errorf("%s of %s takes %d writes or more, so some gaps were not tried", t.phase, t.kind, mostWrites)
 		}
 	}
 	c.Kill()
@@ -178,7 +181,7 @@ func putToSleep(e *env, trials []*trial) {
 
 func cutWrites(c *controller, trials []*trial) {
 	// Only what changes a size, a record or a finalizer is a write that counts.
-	counted := regexp.MustCompile(`^PATCH \w+/[abw]-(\d+)(/scale)?$`)
+	counted := regexp.MustCompile(`^(?:PATCH|PUT) \w+/[abw]-(\d+)(/scale)?$`)
 	c.inject(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
 		found := counted.FindStringSubmatch(summarize(r))
 		if found == nil {
@@ -186,14 +189,25 @@ func cutWrites(c *controller, trials []*trial) {
 			return
 		}
 		number, _ := strconv.Atoi(found[1])
-		switch t, nth := trials[number], trials[number].writes.Add(1); {
-		case nth < t.allowed:
-			pass.ServeHTTP(w, r)
-		case nth == t.allowed:
-			pass.ServeHTTP(httptest.NewRecorder(), r)
-			fallthrough
-		default:
+		t := trials[number]
+		// One at a time, or two writes could both be the last that is allowed.
+		t.writing.Lock()
+		defer t.writing.Unlock()
+		if t.writes.Load() >= t.allowed {
+			t.isCut.Store(true)
 			refuse(w, apierrors.NewInternalError(errors.New("cut")))
+			return
 		}
+		answer := httptest.NewRecorder()
+		pass.ServeHTTP(answer, r)
+		// A write that the server refuses, as for a stale resourceVersion, leaves no new state to die in.
+		if answer.Code < http.StatusMultipleChoices && t.writes.Add(1) == t.allowed {
+			t.isCut.Store(true)
+			refuse(w, apierrors.NewInternalError(errors.New("cut")))
+			return
+		}
+		maps.Copy(w.Header(), answer.Header())
+		w.WriteHeader(answer.Code)
+		_, _ = answer.Body.WriteTo(w)
 	})
 }

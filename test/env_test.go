@@ -41,6 +41,14 @@ func newEnv(t *testing.T) *env {
 	return newEnvOn(t, shared)
 }
 
+// newBareEnv has an API server to itself, with no controller-manager.
+func newBareEnv(t *testing.T) *env {
+	t.Parallel()
+	e := newEnvOn(t, ownCluster(t))
+	e.must(e.cluster.Install(t.Context()))
+	return e
+}
+
 func newEnvOn(t *testing.T, cluster *testenv.Cluster) *env {
 	t.Helper()
 	e := &env{T: t, cluster: cluster, kube: cluster.Kube, custom: versioned.NewForConfigOrDie(cluster.Config)}

@@ -65,9 +65,7 @@ func TestKilledAcrossABoundary(t *testing.T) {
 }
 
 func TestTheAPIServerIsDownAcrossABoundary(t *testing.T) {
-	t.Parallel()
-	e := newEnvOn(t, ownCluster(t))
-	e.must(e.cluster.Install(t.Context()))
+	e := newBareEnv(t)
 	c := e.startController(shortLease...)
 	morning := e.asleepUntilSoon()
 	e.cluster.KillAPIServer()
@@ -78,9 +76,7 @@ func TestTheAPIServerIsDownAcrossABoundary(t *testing.T) {
 }
 
 func TestWatchesAreCutAndHistoryIsLost(t *testing.T) {
-	t.Parallel()
-	e := newEnvOn(t, ownCluster(t))
-	e.must(e.cluster.Install(t.Context()))
+	e := newBareEnv(t)
 	c := e.startController()
 	e.apply(plainDeployment("web", 3), tdset("shop", shop+`defaultReplica: 1`), tdset("nights", target+`defaultReplica: 0`))
 	e.awaitSize("shop", 1)

@@ -56,6 +56,13 @@ func (e *env) editDeployment(name, manager, patch string) {
 	e.must(err)
 }
 
+func (e *env) createDeployments(prefix string, n, replicas int) {
+	e.Helper()
+	for i := range n {
+		e.must(e.create("apps", "deployments", plainDeployment(fmt.Sprint(prefix, i), replicas)).Do(e.Context()).Error())
+	}
+}
+
 // plainDeployment returns the manifest of a Deployment that no TDSet made.
 func plainDeployment(name string, replicas int) string {
 	return workloadManifest("Deployment", name, replicas)

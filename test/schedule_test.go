@@ -69,10 +69,8 @@ func TestACalendarReachesJustItsTDSets(t *testing.T) {
 }
 
 func TestWhatABoundaryCosts(t *testing.T) {
-	t.Parallel()
 	// With no controller-manager, only this test changes a Deployment's status.
-	e := newEnvOn(t, ownCluster(t))
-	e.must(e.cluster.Install(t.Context()))
+	e := newBareEnv(t)
 	c := e.startController()
 	rules := fmt.Sprintf(`defaultReplica: 1, exceptions: [{from: %q, to: "2999-01-01T00:00:00Z", replica: 30}]`, stamp(soon().Add(5*time.Second)))
 	e.apply(plainDeployment("web", 3), plainDeployment("large", 40), plainDeployment("medium", 5), plainDeployment("small", 1),
@@ -86,7 +84,7 @@ func TestWhatABoundaryCosts(t *testing.T) {
 	}
 	expect(e, "requests at the boundary", strings.Join(slices.Sorted(slices.Values(c.take())), ", "),
 		"PATCH deployments/large, PATCH deployments/medium, PATCH deployments/web, POST events, POST events, POST events, "+
-			"PUT deployments/shop/scale, PUT tdsets/nights/status, PUT tdsets/rest/status, PUT tdsets/shop/status")
+			"PUT deployments/large/scale, PUT deployments/medium/scale, PUT deployments/shop/scale, PUT deployments/web/scale, PUT tdsets/nights/status, PUT tdsets/rest/status, PUT tdsets/shop/status")
 
 	const pods = 20
 	for ready := 1; ready <= pods; ready++ {

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
@@ -67,8 +66,8 @@ metadata: {name: %[1]s}
 spec:
   matchConstraints:
     namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}}
-    resourceRules: [{apiGroups: [apps], apiVersions: [v1], resources: [deployments], resourceNames: [%[2]s], operations: [UPDATE]}]
-  validations: [{expression: "object.spec.replicas == oldObject.spec.replicas", message: frozen by policy}]
+    resourceRules: [{apiGroups: [apps], apiVersions: [v1], resources: [deployments, deployments/scale], resourceNames: [%[2]s], operations: [UPDATE]}]
+  validations: [{expression: "object.?spec.?replicas.orValue(0) == oldObject.?spec.?replicas.orValue(0)", message: frozen by policy}]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -88,12 +87,12 @@ func TestOneRefusedWorkloadHoldsUpNoOther(t *testing.T) {
 	e.apply(tdset("nights", `selector: {}, defaultReplica: 0`))
 	e.awaitState(web, "0 own 3")
 	e.expectText("the stall", stallMessage(e.awaitTDSet("nights", "Rejected").Status.Conditions), "Deployment frozen", "frozen by policy")
-	expect(e, "the frozen one", e.state("deployments/frozen"), "2")
+	expect(e, "the frozen one", e.state("deployments/frozen"), "2 own 2")
 	e.kubectl("delete", "validatingadmissionpolicybinding", e.namespace)
 	e.awaitState("deployments/frozen", "0 own 2")
 }
 
-func TestAHangingRequestGivesWayToTheNextBoundary(t *testing.T) {
+func TestAHangingRequestDelaysNoBoundaryOfItsSelector(t *testing.T) {
 	e := newEnv(t)
 	e.apply(plainDeployment("silent", 2), plainDeployment("web", 3))
 	c := e.startController()
@@ -104,11 +103,9 @@ func TestAHangingRequestGivesWayToTheNextBoundary(t *testing.T) {
 		}
 		pass.ServeHTTP(w, r)
 	})
-	e.apply(tdset("nights", fmt.Sprintf(`selector: {}, defaultReplica: 0, exceptions: [{from: %q, to: "2999-01-01T00:00:00Z", replica: 1}]`, stamp(soon().Add(4*time.Second)))))
+	e.apply(tdset("nights", fmt.Sprintf(`selector: {}, defaultReplica: 0, exceptions: [{from: %q, to: "2999-01-01T00:00:00Z", replica: 1}]`, stamp(soon()))))
 	e.awaitState(web, "1 own 3")
-	eventually(e, "the boundary ended the request, not its time-out", true, func() bool {
-		return strings.Contains(c.Log(), "gave up waiting at a boundary: cannot scale Deployment silent")
-	})
+	e.expectText("the message", e.awaitTDSet("nights", "Retrying").Status.Conditions[0].Message, "cannot scale Deployment silent")
 	c.inject(nil)
 	e.awaitState("deployments/silent", "1 own 2")
 }
@@ -127,12 +124,8 @@ func TestATerminatingNamespaceBlocksNoDeletion(t *testing.T) {
 }
 
 func TestStatusStaysSmallAtAThousandWorkloads(t *testing.T) {
-	t.Parallel()
-	e := newEnvOn(t, ownCluster(t))
-	e.must(e.cluster.Install(t.Context()))
-	for i := range 1000 {
-		e.must(e.create("apps", "deployments", plainDeployment(fmt.Sprint("web-", i), 2)).Do(t.Context()).Error())
-	}
+	e := newBareEnv(t)
+	e.createDeployments("web-", 1000, 2)
 	c := e.startController()
 	e.apply(tdset("nights", `selector: {}, defaultReplica: 0`))
 	e.awaitCounts("nights", 1000, 1000, 0)
@@ -140,5 +133,6 @@ func TestStatusStaysSmallAtAThousandWorkloads(t *testing.T) {
 	status, err := json.Marshal(e.tdset("nights").Status)
 	e.must(err)
 	expect(e, "status is under 1 KiB", len(status) < 1024, true)
-	expect(e, "writes to workloads", strings.Count(c.takeWrites(), "deployments/"), 1000)
+	writes := c.takeWrites()
+	expect(e, "records and sizes written", fmt.Sprint(strings.Count(writes, "PATCH deployments/"), strings.Count(writes, "PUT deployments/")), "1000 1000")
 }

@@ -46,7 +46,7 @@ func TestAnyKindIsHeldAndGivenBack(t *testing.T) {
 			e.editTDSet("nights", `defaultReplica: null`)
 			e.awaitState(ref, "2")
 			expect(e, "desired while released", e.awaitTDSet("nights", "Reconciled").Status.DesiredReplicas, nil)
-			c.reconcileAfter("TDSet", "nights", func() { e.kubectl("scale", qualified, "--replicas=1") })
+			c.reconcileAfter("Workload", e.kindOf(resource).GroupKind().String()+"/web", func() { e.kubectl("scale", qualified, "--replicas=1") })
 
 			e.editTDSet("nights", `defaultReplica: 0`)
 			e.awaitState(ref, "0 own 1")
@@ -155,9 +155,9 @@ func TestARivalIsNamed(t *testing.T) {
 	}
 	e.expectText("the stall", stallMessage(e.awaitTDSet("nights", "Contested").Status.Conditions), `"argocd-controller"`, "ignore that field")
 	e.put(web, "argocd-controller", plainDeployment("web", 3))
-	c.touch("web", "TDSet", "nights")
-	c.touch("web", "TDSet", "nights")
-	expect(e, "during the truce", e.state(web), "3 own 3")
+	c.touch("web", "Workload", "Deployment.apps/web")
+	c.touch("web", "Workload", "Deployment.apps/web")
+	expect(e, "while the rival is left alone", e.state(web), "3 own 3")
 	e.editTDSet("nights", `intervalMint: 60`)
 	e.awaitState(web, "0 own 3")
 }

@@ -36,7 +36,7 @@ rules:
     resources: [deployments]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [apps]
-    resources: [deployments/scale]
+    resources: [deployments/scale, statefulsets/scale]
     verbs: [update]
   - apiGroups: [""]
     resources: [services, configmaps]

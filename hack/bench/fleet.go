@@ -8,7 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"schedule.rs/tdset-controller/internal/app/informers"
+	"schedule.rs/tdset-controller/internal/kube/owned"
 	"schedule.rs/tdset-controller/internal/validation/container"
 )
 
@@ -38,7 +38,7 @@ func deployment(name, owners string) string {
 	pods, _ := json.Marshal(container.PodLabels(name))
 	own := string(pods)
 	if owners != "" {
-		key, value, _ := strings.Cut(informers.Managed.String(), "=")
+		key, value, _ := strings.Cut(owned.Managed.String(), "=")
 		own = fmt.Sprintf("{%s: %s, %s", key, value, pods[1:])
 	}
 	return fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s, labels: %s, ownerReferences: [%s]}, spec: {replicas: %d, selector: {matchLabels: %s},

@@ -6,17 +6,17 @@ import (
 	"fmt"
 	"io"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/util/retry"
 
-	"schedule.rs/tdset-controller/internal/controller/claim"
-	"schedule.rs/tdset-controller/internal/controller/workload"
+	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/observe/timeline"
+	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
@@ -58,26 +58,44 @@ delete the TDSet or use override --release.`,
 
 func (c *cluster) releaseAll(ctx context.Context, out io.Writer, dryRun bool) error {
 	// The TDSets may be gone, so every kind that can be scaled is searched.
-	kinds, err := c.workloads.OtherKinds(ctx)
+	kinds, err := c.workloads.CustomKinds(ctx)
 	if err != nil {
 		say(out, "warning: some kinds could not be looked up: %v", err)
 	}
-	survey, err := c.workloads.Survey(ctx, c.namespace, kinds...)
-	for _, held := range survey.Held {
-		step, verb := workload.Release(held, survey.Autoscaled[held.Ref()]), "would go"
-		if !dryRun {
-			if _, applyErr := c.workloads.Apply(ctx, step); applyErr != nil {
-				err = errors.Join(err, applyErr)
-				continue
-			}
-			verb = "went"
-		}
-		say(out, "%s: %v %s from %v to %v", held.Namespace, held, verb, held.Size, step.To)
+	held, err := c.workloads.ListHeld(ctx, c.namespace, kinds...)
+	for _, snapshot := range held {
+		err = errors.Join(err, c.release(ctx, out, snapshot, dryRun))
 	}
-	if err == nil && len(survey.Held) == 0 {
+	if err == nil && len(held) == 0 {
 		say(out, "Nothing is held.")
 	}
 	return err
+}
+
+// release does what the controller would do for a workload that no TDSet asks for.
+func (c *cluster) release(ctx context.Context, out io.Writer, snapshot scaling.Snapshot, dryRun bool) error {
+	plan := scaling.Decide(snapshot, time.Now())
+	for _, write := range plan.Writes {
+		verb := "would go"
+		if !dryRun {
+			after, err := c.workloads.Apply(ctx, write)
+			if err != nil {
+				return err
+			}
+			snapshot, verb = snapshot.With(after), "went"
+		}
+		say(out, "%s: %v %s from %v to %v", snapshot.Ref.Namespace, write.Object, verb, write.Object.Size, write.To)
+	}
+	if dryRun {
+		return plan.Err
+	}
+	// The sizes are back, so now the records can go.
+	for _, write := range scaling.Decide(snapshot, time.Now()).Writes {
+		if _, err := c.workloads.Apply(ctx, write); err != nil {
+			return err
+		}
+	}
+	return plan.Err
 }
 
 func (c *cluster) clearClaims(ctx context.Context, out io.Writer) error {
@@ -88,9 +106,13 @@ func (c *cluster) clearClaims(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	for _, tds := range list.Items {
-		if _, setErr := claim.Set(ctx, c.custom, &tds, claim.Claim{}); setErr != nil && !apierrors.IsNotFound(setErr) {
-			err = errors.Join(err, setErr)
-		} else if claim.Of(&tds).Finalizer {
+		claim := policy.ClaimOf(&tds)
+		if claim.Equal(policy.Claim{}) {
+			continue
+		}
+		if _, patchErr := policy.PatchClaim(ctx, c.custom, &tds, policy.Claim{}); patchErr != nil && !apierrors.IsNotFound(patchErr) {
+			err = errors.Join(err, patchErr)
+		} else if claim.Finalizer {
 			say(out, "%s: TDSet %s lost its finalizer", tds.Namespace, tds.Name)
 		}
 	}
@@ -99,23 +121,25 @@ func (c *cluster) clearClaims(ctx context.Context, out io.Writer) error {
 
 // writeHeld lists what a TDSet holds. A failure is only a warning, as the plan is of use without it.
 func (c *cluster) writeHeld(ctx context.Context, out io.Writer, tds *schedulev1.TDSet) error {
-	var others []*workload.Kind
-	seen := map[schema.GroupKind]bool{}
-	for _, gvk := range claim.Kinds(tds) {
-		if kind, err := c.workloads.Resolve(ctx, gvk); err == nil && !seen[gvk.GroupKind()] {
-			others, seen[gvk.GroupKind()] = append(others, kind), true
+	var custom []*scaling.Kind
+	for _, claimed := range policy.ClaimOf(tds).Kinds {
+		if kind, err := c.workloads.Resolve(ctx, claimed.GroupVersionKind().GroupKind()); err == nil {
+			custom = append(custom, kind)
 		}
 	}
-	survey, err := c.workloads.Survey(ctx, tds.Namespace, others...)
+	held, err := c.workloads.ListHeld(ctx, tds.Namespace, custom...)
+	table, header := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), "\nHELD\tNOW\tOWN SIZE\n"
+	for _, snapshot := range held {
+		for _, o := range snapshot.Objects() {
+			own, recordErr := o.OwnSize()
+			if err = errors.Join(err, recordErr); recordErr == nil && o.RecordedBy() == tds.Name {
+				fmt.Fprintf(table, "%s%s\t%v\t%v\n", header, timeline.Printable(o.String()), o.Size, own)
+				header = ""
+			}
+		}
+	}
 	if err != nil {
 		say(out, "\nwarning: not all that is held could be read: %v", err)
-	}
-	table, header := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), "\nHELD\tNOW\tOWN SIZE\n"
-	for _, held := range survey.Held {
-		if held.Was.By == tds.Name {
-			fmt.Fprintf(table, "%s%s\t%v\t%v\n", header, timeline.Printable(held.String()), held.Size, held.OwnSize())
-			header = ""
-		}
 	}
 	return table.Flush()
 }

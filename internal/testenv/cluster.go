@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -43,6 +45,8 @@ type Cluster struct {
 	apiServer     *Process
 	processes     []*Process
 	stopNode      func()
+	// reserved are the sockets that hold the ports.
+	reserved []int
 }
 
 // Start runs etcd and the API server. Nothing acts on objects until StartWorkloads.
@@ -65,7 +69,7 @@ func StartOn(ctx context.Context, programs Programs, address string, apiServerAr
 		}
 	}()
 
-	ports, err := freePorts(3)
+	ports, err := c.reservePorts(3)
 	if err != nil {
 		return nil, err
 	}
@@ -73,14 +77,14 @@ func StartOn(ctx context.Context, programs Programs, address string, apiServerAr
 	if err := c.writeCredentials("https://" + net.JoinHostPort(address, ports[2])); err != nil {
 		return nil, err
 	}
-	err = c.start("etcd", "--data-dir=etcd-data", "--unsafe-no-fsync", "--log-level=warn",
+	err = c.start("etcd", "--data-dir=etcd-data", "--unsafe-no-fsync", "--log-level=warn", "--socket-reuse-port",
 		"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
 		"--listen-peer-urls="+etcdPeer, "--initial-advertise-peer-urls="+etcdPeer, "--initial-cluster=default="+etcdPeer)
 	if err != nil {
 		return nil, err
 	}
 	c.apiServerArgs = append([]string{"--etcd-servers=" + etcd,
-		"--bind-address=" + address, "--advertise-address=" + address, "--secure-port=" + ports[2],
+		"--bind-address=" + address, "--advertise-address=" + address, "--secure-port=" + ports[2], "--permit-port-sharing",
 		"--tls-cert-file=server.crt", "--tls-private-key-file=server.key",
 		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC",
 		"--service-account-issuer=https://kubernetes.default.svc",
@@ -179,6 +183,10 @@ func (c *Cluster) Stop() {
 	for _, p := range slices.Backward(c.processes) {
 		p.Kill()
 	}
+	for _, socket := range c.reserved {
+		_ = unix.Close(socket)
+	}
+	c.reserved = nil
 	_ = os.RemoveAll(c.Dir)
 }
 
@@ -210,16 +218,23 @@ func (c *Cluster) await(ctx context.Context, what string, check func(context.Con
 	return nil
 }
 
-func freePorts(count int) ([]string, error) {
-	var ports []string
+// reservePorts picks free ports, and keeps them from other programs until Stop. Each is
+// bound but not listening, and shared with a server that sets SO_REUSEPORT too.
+func (c *Cluster) reservePorts(count int) (ports []string, _ error) {
 	for range count {
-		listener, err := net.Listen("tcp", loopback+":0")
+		socket, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM, 0)
 		if err != nil {
 			return nil, err
 		}
-		// Held until all are chosen, so that they differ.
-		defer listener.Close()
-		ports = append(ports, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+		unix.CloseOnExec(socket)
+		c.reserved = append(c.reserved, socket)
+		bindErr := unix.Bind(socket, &unix.SockaddrInet4{Addr: netip.MustParseAddr(loopback).As4()})
+		shareErr := unix.SetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_REUSEPORT, 1)
+		bound, nameErr := unix.Getsockname(socket)
+		if err := errors.Join(bindErr, shareErr, nameErr); err != nil {
+			return nil, fmt.Errorf("reserving a port: %w", err)
+		}
+		ports = append(ports, strconv.Itoa(bound.(*unix.SockaddrInet4).Port))
 	}
 	return ports, nil
 }

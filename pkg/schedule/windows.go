@@ -26,21 +26,27 @@ type windows struct {
 
 	slotStarts []int64
 	// For each slot, the windows that cover it on their own day and on the next.
-	sameDay, nextDay []windowSet
+	sameDay, nextDay windowSets
 	// The windows that may open on a weekday, on the nth day of a month, and on
 	// the nth day from its end.
-	byWeekday, byDay, byDayFromEnd []windowSet
+	byWeekday, byDay, byDayFromEnd windowSets
 }
 
-// windowSet has one bit for each window, the first window's being the lowest.
-type windowSet []uint64
-
-func (s windowSet) add(i int) { s[i/64] |= 1 << (i % 64) }
-
-func newWindowSets(count, windows int) []windowSet {
-	words := windows/64 + 1
-	return slices.AppendSeq(make([]windowSet, 0, count), slices.Chunk(make(windowSet, count*words), words))
+// windowSets is a table with one bit for each window in each row, the first window's
+// being the lowest. It is one array, because the controller keeps every schedule in memory.
+type windowSets struct {
+	words int
+	bits  []uint64
 }
+
+func newWindowSets(rows, windows int) windowSets {
+	words := (windows + 63) / 64
+	return windowSets{words: words, bits: make([]uint64, rows*words)}
+}
+
+func (s windowSets) add(row, window int) { s.bits[row*s.words+window/64] |= 1 << (window % 64) }
+
+func (s windowSets) word(row, word int) uint64 { return s.bits[row*s.words+word] }
 
 func indexWindows(list []window, fallback Decision) windows {
 	// A year, since a clock change can stretch or swallow what comes weekly.
@@ -57,23 +63,23 @@ func indexWindows(list []window, fallback Decision) windows {
 	for i, w := range list {
 		for slot, start := range ws.slotStarts {
 			if w.start <= start && start < w.end {
-				ws.sameDay[slot].add(i)
+				ws.sameDay.add(slot, i)
 			}
 			if start+day < w.end {
-				ws.nextDay[slot].add(i)
+				ws.nextDay.add(slot, i)
 			}
 		}
-		for weekday, set := range ws.byWeekday {
+		for weekday := range 7 {
 			if len(w.weekdays) == 0 || slices.Contains(w.weekdays, time.Weekday(weekday)) {
-				set.add(i)
+				ws.byWeekday.add(weekday, i)
 			}
 		}
 		for nth := range int32(32) {
 			if len(w.daysOfMonth) == 0 || slices.Contains(w.daysOfMonth, nth) {
-				ws.byDay[nth].add(i)
+				ws.byDay.add(int(nth), i)
 			}
 			if slices.Contains(w.daysOfMonth, -nth) {
-				ws.byDayFromEnd[nth].add(i)
+				ws.byDayFromEnd.add(int(nth), i)
 			}
 		}
 		if len(w.daysOfMonth) > 0 {
@@ -107,8 +113,8 @@ func (ws *windows) find(from, limit int64, wanted func(*Decision) bool) (int64, 
 }
 
 func (ws *windows) decide(today, yesterday date, slot int) *Decision {
-	for word, sameDay := range ws.sameDay[slot] {
-		open := sameDay&ws.openOn(today, word) | ws.nextDay[slot][word]&ws.openOn(yesterday, word)
+	for word := range ws.sameDay.words {
+		open := ws.sameDay.word(slot, word)&ws.openOn(today, word) | ws.nextDay.word(slot, word)&ws.openOn(yesterday, word)
 		if open != 0 {
 			return &ws.list[word*64+bits.TrailingZeros64(open)].decision
 		}
@@ -117,7 +123,7 @@ func (ws *windows) decide(today, yesterday date, slot int) *Decision {
 }
 
 func (ws *windows) openOn(d date, word int) uint64 {
-	return ws.byWeekday[d.weekday][word] & (ws.byDay[d.nth][word] | ws.byDayFromEnd[d.nthFromEnd][word])
+	return ws.byWeekday.word(int(d.weekday), word) & (ws.byDay.word(int(d.nth), word) | ws.byDayFromEnd.word(int(d.nthFromEnd), word))
 }
 
 func (ws *windows) slotAt(secondOfDay int64) int {

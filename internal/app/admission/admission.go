@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"schedule.rs/tdset-controller/internal/controller/tdset"
+	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/validation"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	"schedule.rs/tdset-controller/pkg/webhook"
@@ -25,13 +26,17 @@ import (
 // lookUpTimeout keeps a warning from costing the whole answer.
 const lookUpTimeout = 2 * time.Second
 
-// Reconcilers maps namespaces, or "" for all, to the reconcilers whose caches cover them.
-type Reconcilers map[string]*tdset.Reconciler
+// Validator has what the validating webhook reads the cluster with.
+type Validator struct {
+	Client workload.Client
+	// Caches is by namespace, or has "" for all.
+	Caches map[string]*workload.Caches
+}
 
 // Handler serves both webhooks.
-func Handler(reconcilers Reconcilers) http.Handler {
+func Handler(v Validator) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("/validate-tdset", admit(reconcilers.validate))
+	mux.Handle("/validate-tdset", admit(v.validate))
 	mux.Handle("/mutate-tdset", admit(recordUser))
 	return mux
 }
@@ -66,13 +71,13 @@ func admit(decide func(context.Context, *change) webhook.Verdict) http.Handler {
 	})
 }
 
-func (reconcilers Reconcilers) validate(ctx context.Context, c *change) webhook.Verdict {
+func (v Validator) validate(ctx context.Context, c *change) webhook.Verdict {
 	isUpdate := c.old.Kind != ""
 	if c.tds.DeletionTimestamp != nil || isUpdate && equality.Semantic.DeepEqual(c.old.Spec, c.tds.Spec) {
 		return webhook.Verdict{}
 	}
-	r, covered := reconcilers.covering(c.tds.Namespace)
-	calendars, _ := r.Calendars.For(&c.tds.Spec)
+	caches, watched := v.cachesFor(c.tds.Namespace)
+	calendars, _ := caches.Policies.Calendars.For(&c.tds.Spec)
 	errs, warnings := validation.TDSet(&c.tds, calendars, time.Now())
 	if isUpdate && len(errs) > 0 {
 		// A fault that is stored already must not stand in the way of an override.
@@ -88,22 +93,22 @@ func (reconcilers Reconcilers) validate(ctx context.Context, c *change) webhook.
 	if len(errs) > 0 {
 		return webhook.Verdict{Refusal: apierrors.NewInvalid(tdset.Kind.GroupKind(), c.tds.Name, errs), Warnings: warnings}
 	}
-	if covered {
+	if watched {
 		ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
 		defer cancel()
-		warnings = append(warnings, r.Foresee(ctx, &c.tds)...)
+		warnings = append(warnings, clusterWarnings(ctx, v.Client, caches, &c.tds)...)
 	}
 	return webhook.Verdict{Warnings: warnings}
 }
 
-// covering returns some reconciler even for another namespace: each knows all Calendars.
-func (reconcilers Reconcilers) covering(namespace string) (r *tdset.Reconciler, covered bool) {
-	for key := range reconcilers {
-		if r = reconcilers[key]; key == namespace || key == metav1.NamespaceAll {
-			return r, true
+// cachesFor returns some caches even for a namespace that is not watched, since each has all Calendars.
+func (v Validator) cachesFor(namespace string) (caches *workload.Caches, watched bool) {
+	for key := range v.Caches {
+		if caches = v.Caches[key]; key == namespace || key == metav1.NamespaceAll {
+			return caches, true
 		}
 	}
-	return r, false
+	return caches, false
 }
 
 // recordUser notes who changed override or suspend. Any other request gets the

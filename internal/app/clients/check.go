@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"schedule.rs/tdset-controller/internal/controller/workload"
+	"schedule.rs/tdset-controller/internal/scaling"
 	bookv1 "schedule.rs/tdset-controller/pkg/apis/book/v1"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
@@ -32,7 +32,7 @@ var (
 	calendars = schedulev1.SchemeGroupVersion.WithResource("calendars")
 	custom    = []schema.GroupVersionResource{tdsets, calendars, bookv1.SchemeGroupVersion.WithResource("books")}
 	builtIn   = []schema.GroupVersionResource{
-		workload.Deployment.Resource, workload.StatefulSet.Resource, workload.HPA.Resource,
+		scaling.Deployment.Resource, scaling.StatefulSet.Resource, scaling.HPA.Resource,
 		corev1.SchemeGroupVersion.WithResource("services"),
 		corev1.SchemeGroupVersion.WithResource("configmaps"),
 	}

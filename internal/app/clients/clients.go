@@ -20,10 +20,11 @@ import (
 
 	"schedule.rs/tdset-controller/internal/app/version"
 	"schedule.rs/tdset-controller/internal/controller/workload"
+	"schedule.rs/tdset-controller/internal/scaling"
 	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
 )
 
-// requestTimeout frees a worker whose request will never be answered.
+// requestTimeout ends a request that will never be answered.
 const requestTimeout = 15 * time.Second
 
 // Options say where the cluster is.
@@ -69,7 +70,7 @@ func New(opts Options) (*Cluster, error) {
 		return nil, err
 	}
 	// The API server takes the field manager's name from what precedes the slash.
-	config.UserAgent = workload.FieldManager + "/" + version.String()
+	config.UserAgent = scaling.FieldManager + "/" + version.String()
 	// The default of five requests a second would make a large fleet minutes
 	// late. The server's own priority and fairness does the pacing.
 	config.QPS = -1
@@ -99,6 +100,7 @@ func New(opts Options) (*Cluster, error) {
 	}
 	config.Wrap(traced(false))
 	config.Wrap(guarded)
+	config.Wrap(returnLongWaits)
 	cluster.Kube, errs[3] = kubernetes.NewForConfig(config)
 	cluster.Custom, errs[4] = versioned.NewForConfig(config)
 	cluster.Workloads, errs[5] = workload.NewClient(config)

@@ -12,7 +12,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"schedule.rs/tdset-controller/internal/controller/workload"
+	"schedule.rs/tdset-controller/internal/scaling"
 )
 
 // requests has one for each client, by its name.
@@ -24,8 +24,8 @@ func requests(c *Cluster) map[string]func(context.Context) error {
 			return failure(c.Custom.ScheduleV1().TDSets("ns").Get(ctx, "it", get))
 		},
 		"Workloads": func(ctx context.Context) error {
-			web := &workload.Object{Kind: workload.Deployment, ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "it"}}
-			return failure(c.Workloads.Apply(ctx, workload.Step{Held: workload.Held{Object: web}}))
+			web := &scaling.Object{Kind: scaling.Deployment, ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "it"}}
+			return failure(c.Workloads.Apply(ctx, scaling.Write{Object: web, Scale: true}))
 		},
 		"Watch.Kube": func(ctx context.Context) error {
 			return failure(c.Watch.Kube.AppsV1().Deployments("ns").Get(ctx, "it", get))
@@ -34,7 +34,7 @@ func requests(c *Cluster) map[string]func(context.Context) error {
 			return failure(c.Watch.Custom.ScheduleV1().TDSets("ns").Get(ctx, "it", get))
 		},
 		"Watch.Dynamic": func(ctx context.Context) error {
-			return failure(c.Watch.Dynamic.Resource(workload.HPA.Resource).Namespace("ns").Get(ctx, "it", get))
+			return failure(c.Watch.Dynamic.Resource(scaling.HPA.Resource).Namespace("ns").Get(ctx, "it", get))
 		},
 		"Leases": func(ctx context.Context) error { return failure(c.Leases.Leases("ns").Get(ctx, "it", get)) },
 	}

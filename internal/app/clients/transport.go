@@ -1,10 +1,16 @@
 package clients
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"fmt"
+	"io"
 	"net/http"
+	"strconv"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
 
@@ -57,6 +63,28 @@ func guarded(next http.RoundTripper) http.RoundTripper {
 			}
 		}
 		return next.RoundTrip(r)
+	})
+}
+
+// returnLongWaits hands a 429 to the caller if its Retry-After does not fit into the
+// request's time-out. client-go would wait until that ends, and report only the time-out.
+func returnLongWaits(next http.RoundTripper) http.RoundTripper {
+	return transportFunc(func(r *http.Request) (*http.Response, error) {
+		response, err := next.RoundTrip(r)
+		if err != nil || response.StatusCode != http.StatusTooManyRequests {
+			return response, err
+		}
+		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
+		if deadline, ok := r.Context().Deadline(); !ok || seconds <= 0 || time.Duration(seconds)*time.Second < time.Until(deadline)/2 {
+			return response, nil
+		}
+		// Without the header client-go does not retry. The wait moves into the body, which becomes the error.
+		refusal := apierrors.NewTooManyRequests(fmt.Sprintf("429 Too Many Requests, retry after %d seconds", seconds), seconds).ErrStatus
+		refusal.APIVersion, refusal.Kind = "v1", "Status"
+		body, err := json.Marshal(refusal)
+		_ = response.Body.Close()
+		response.Header, response.Body = http.Header{"Content-Type": {"application/json"}}, io.NopCloser(bytes.NewReader(body))
+		return response, err
 	})
 }
 

@@ -8,23 +8,23 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	kubeinformers "k8s.io/client-go/informers"
 	coreinformers "k8s.io/client-go/informers/core/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
-	"schedule.rs/tdset-controller/internal/controller/workload"
+	"schedule.rs/tdset-controller/internal/kube/owned"
+	"schedule.rs/tdset-controller/internal/observe/inspector"
 	"schedule.rs/tdset-controller/internal/observe/trace"
+	"schedule.rs/tdset-controller/internal/scaling"
 	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
 	"schedule.rs/tdset-controller/pkg/generated/informers/externalversions"
 	bookinformers "schedule.rs/tdset-controller/pkg/generated/informers/externalversions/book/v1"
 	scheduleinformers "schedule.rs/tdset-controller/pkg/generated/informers/externalversions/schedule/v1"
 )
-
-// Managed labels every child, so that a cache can leave out all other objects.
-var Managed = labels.Set{"app.kubernetes.io/managed-by": "tdset-controller"}
 
 // Set holds the informers for one namespace, or for all.
 type Set struct {
@@ -34,11 +34,11 @@ type Set struct {
 	TDSets    scheduleinformers.TypedTDSetInformer
 	Calendars scheduleinformers.TypedCalendarInformer
 	Books     bookinformers.TypedBookInformer
-	// These two hold only what is Managed.
+	// These two hold only what has the label owned.Managed.
 	Services   coreinformers.TypedServiceInformer
 	ConfigMaps coreinformers.TypedConfigMapInformer
-	// Deployments, StatefulSets and HPAs are all held, but trimmed.
-	workload.Known
+	// These hold every object, but trimmed.
+	Deployments, StatefulSets, HPAs cache.TypedSharedIndexInformer[*scaling.Object]
 
 	custom       externalversions.SharedInformerFactory
 	all, managed kubeinformers.SharedInformerFactory
@@ -60,32 +60,39 @@ func New(kube kubernetes.Interface, custom versioned.Interface, namespace string
 		managed: kubeinformers.NewSharedInformerFactoryWithOptions(kube, noResync,
 			kubeinformers.WithNamespace(namespace), kubeinformers.WithTransform(trim),
 			kubeinformers.WithInformerName(trace.InformerName("managed/"+namespace)),
-			kubeinformers.WithTweakListOptions(func(o *metav1.ListOptions) { o.LabelSelector = Managed.String() })),
+			kubeinformers.WithTweakListOptions(func(o *metav1.ListOptions) { o.LabelSelector = owned.Managed.String() })),
 	}
 	s.TDSets = s.custom.Schedule().V1().TDSets()
 	s.Calendars = s.custom.Schedule().V1().Calendars()
 	s.Books = s.custom.Book().V1().Books()
 	s.Services = s.managed.Core().V1().Services()
 	s.ConfigMaps = s.managed.Core().V1().ConfigMaps()
-	s.Deployments = cache.NewTypedSharedIndexInformer[*workload.Object](s.all.Apps().V1().Deployments().Informer())
-	s.StatefulSets = cache.NewTypedSharedIndexInformer[*workload.Object](s.all.Apps().V1().StatefulSets().Informer())
-	s.HPAs = cache.NewTypedSharedIndexInformer[*workload.Object](s.all.Autoscaling().V2().HorizontalPodAutoscalers().Informer())
+	s.Deployments = cache.NewTypedSharedIndexInformer[*scaling.Object](s.all.Apps().V1().Deployments().Informer())
+	s.StatefulSets = cache.NewTypedSharedIndexInformer[*scaling.Object](s.all.Apps().V1().StatefulSets().Informer())
+	s.HPAs = cache.NewTypedSharedIndexInformer[*scaling.Object](s.all.Autoscaling().V2().HorizontalPodAutoscalers().Informer())
 	return s
 }
 
-// Named is an informer and the resource that it watches.
-type Named struct {
-	Resource string
-	cache.SharedInformer
+// All returns the informers, for the inspector.
+func (s *Set) All() []inspector.Informer {
+	named := func(resource string, informer cache.SharedInformer) inspector.Informer {
+		return inspector.Informer{Resource: resource, SharedInformer: informer}
+	}
+	return []inspector.Informer{
+		named("tdsets", s.TDSets.Informer()), named("calendars", s.Calendars.Informer()), named("books", s.Books.Informer()),
+		named("deployments", s.Deployments), named("statefulsets", s.StatefulSets), named("horizontalpodautoscalers", s.HPAs),
+		named("services", s.Services.Informer()), named("configmaps", s.ConfigMaps.Informer()),
+	}
 }
 
-// All returns the informers, for the inspector.
-func (s *Set) All() []Named {
-	return []Named{
-		{"tdsets", s.TDSets.Informer()}, {"calendars", s.Calendars.Informer()}, {"books", s.Books.Informer()},
-		{"deployments", s.Deployments}, {"statefulsets", s.StatefulSets}, {"horizontalpodautoscalers", s.HPAs},
-		{"services", s.Services.Informer()}, {"configmaps", s.ConfigMaps.Informer()},
+// OwnedDeployment returns the whole of a Deployment that a TDSet or a Book owns.
+func (s *Set) OwnedDeployment(name cache.ObjectName) (*appsv1.Deployment, error) {
+	obj, found, _ := s.Deployments.GetStore().GetByKey(name.String())
+	if !found || obj.(*scaling.Object).Whole == nil {
+		return nil, apierrors.NewNotFound(appsv1.Resource("deployments"), name.Name)
 	}
+	whole := &appsv1.Deployment{}
+	return whole, whole.Unmarshal(obj.(*scaling.Object).Whole)
 }
 
 // Start runs the informers until ctx ends, and returns when their caches are
@@ -109,20 +116,25 @@ func trim(obj any) (any, error) {
 	switch obj := obj.(type) {
 	case *appsv1.Deployment:
 		if !isOurs(obj) {
-			return workload.FromDeployment(obj), nil
+			return scaling.FromDeployment(obj), nil
 		}
 		obj.ManagedFields = nil
-		trimmed := workload.FromDeployment(obj)
+		trimmed := scaling.FromDeployment(obj)
 		var err error
 		trimmed.Whole, err = obj.Marshal()
 		return trimmed, err
 	case *appsv1.StatefulSet:
-		return workload.FromStatefulSet(obj), nil
+		return scaling.FromStatefulSet(obj), nil
 	case *autoscalingv2.HorizontalPodAutoscaler:
-		return workload.FromHPA(obj), nil
+		return scaling.FromHPA(obj), nil
 	case metav1.Object:
-		// About half of an object's memory. An update without it leaves it as it is.
+		// These two are most of an object's memory. We send only patches and status, so they stay on the server.
 		obj.SetManagedFields(nil)
+		if annotations := obj.GetAnnotations(); annotations[corev1.LastAppliedConfigAnnotation] != "" {
+			if delete(annotations, corev1.LastAppliedConfigAnnotation); len(annotations) == 0 {
+				obj.SetAnnotations(nil)
+			}
+		}
 	}
 	return obj, nil
 }

@@ -1,5 +1,5 @@
-// Package book reconciles Books. It is the smaller of the two reconcilers, and
-// the one to read first: read the object, keep its children, report.
+// Package book reconciles Books. It is the smallest reconciler, and the one to
+// read first: read the object, sync its children, write its status.
 package book
 
 import (
@@ -10,16 +10,17 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
-	"schedule.rs/tdset-controller/internal/app/clients"
-	"schedule.rs/tdset-controller/internal/app/informers"
 	"schedule.rs/tdset-controller/internal/controller/book/page"
 	"schedule.rs/tdset-controller/internal/kube/events"
 	"schedule.rs/tdset-controller/internal/kube/fresh"
 	"schedule.rs/tdset-controller/internal/kube/owned"
 	"schedule.rs/tdset-controller/internal/kube/status"
 	bookv1 "schedule.rs/tdset-controller/pkg/apis/book/v1"
+	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
+	bookinformers "schedule.rs/tdset-controller/pkg/generated/informers/externalversions/book/v1"
 )
 
 // Kind names Books in owner references and Events.
@@ -27,18 +28,19 @@ var Kind = bookv1.SchemeGroupVersion.WithKind("Book")
 
 // Reconciler reconciles Books.
 type Reconciler struct {
-	clients  clients.Clients
+	kube     kubernetes.Interface
+	custom   versioned.Interface
 	books    *fresh.Cache[*bookv1.Book]
 	children owned.Kinds
 	image    string
 }
 
 // New returns a Reconciler whose pods run image. Call it before the informers start.
-func New(clients clients.Clients, shared *informers.Set, children owned.Kinds, image string) (*Reconciler, error) {
-	books, err := fresh.New(shared.Books.TypedInformer(), func(name cache.ObjectName) (*bookv1.Book, error) {
-		return shared.Books.Lister().Books(name.Namespace).Get(name.Name)
+func New(kube kubernetes.Interface, custom versioned.Interface, informer bookinformers.BookInformer, children owned.Kinds, image string) (*Reconciler, error) {
+	books, err := fresh.New(informer.Informer(), func(name cache.ObjectName) (*bookv1.Book, error) {
+		return informer.Lister().Books(name.Namespace).Get(name.Name)
 	})
-	return &Reconciler{clients: clients, books: books, children: children, image: image}, err
+	return &Reconciler{kube: kube, custom: custom, books: books, children: children, image: image}, err
 }
 
 // Reconcile makes the cluster serve one Book.
@@ -49,53 +51,59 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 		// The garbage collector removes the children, by their owner references.
 		return time.Time{}, nil
 	}
-	client := r.clients.Custom.BookV1().Books(name.Namespace)
-	owner := owned.Owner{Object: book, Kind: Kind, Events: events.About(r.clients.Kube.CoreV1(), Kind, book),
+	client := r.custom.BookV1().Books(name.Namespace)
+	owner := owned.Owner{Object: book, Kind: Kind, Events: &events.List{},
 		Live: func(ctx context.Context) (metav1.Object, error) {
 			return client.Get(ctx, name.Name, metav1.GetOptions{})
 		}}
 
-	// 2. Keep the children. A step that fails is noted, and the others still run.
+	// 2. Sync the children. The Service does not depend on the pods, so it is synced even if they fail.
+	podsErr := r.syncPods(ctx, book, owner)
+	svc, serviceErr := r.children.Services.Ensure(ctx, owner, service(book))
+	syncErr := errors.Join(podsErr, serviceErr)
+
+	// 3. Work out the status, from what exists now.
 	var report status.Report
-	seen := r.keepChildren(ctx, book, owner, &report)
-
-	// 3. Report, if there is news. The cache shares its Book, so edit a copy.
-	seen.ObservedGeneration = book.Generation
-	seen.Conditions = report.Conditions(book.Status.Conditions, book.Generation, now)
-	var err error
-	if !report.Outdated() && !equality.Semantic.DeepEqual(book.Status, seen) {
-		changed := book.DeepCopy()
-		changed.Status = seen
-		if err = r.books.Update(ctx, changed, client.UpdateStatus); err == nil {
-			owner.Events.NewStall(ctx, book.Status.Conditions, seen.Conditions)
-		}
-	}
-	return report.Wake(now, time.Time{}), errors.Join(report.Err(), status.Refusal("write status", err))
-}
-
-func (r *Reconciler) keepChildren(ctx context.Context, book *bookv1.Book, owner owned.Owner, report *status.Report) bookv1.BookStatus {
-	html, err := page.Render(book.Spec.Title, book.Spec.Author, book.Spec.Text)
-	if err != nil {
-		report.Note(status.Stalled(status.PageTooBig, "Cannot publish: %v. Any earlier page stays.", err))
-		if lastGood, found := r.children.ConfigMaps.Get(owner, childName(book)); found {
-			html = lastGood.Data[pageKey]
-		}
-	}
-	if html != "" {
-		// Pods would serve a stranger's ConfigMap, so they wait for ours.
-		if _, err := r.children.ConfigMaps.Ensure(ctx, owner, configMap(book, html)); report.Note(err) {
-			_, err = r.children.Deployments.Ensure(ctx, owner, deployment(book, html, r.image))
-			report.Note(err)
-		}
-	}
-
-	seen := bookv1.BookStatus{Selector: podLabels(book).String()}
+	report.Add(syncErr)
+	seen := bookv1.BookStatus{ObservedGeneration: book.Generation, Selector: podLabels(book).String()}
 	if d, found := r.children.Deployments.Get(owner, childName(book)); found {
 		seen.Replicas, seen.ReadyReplicas = d.Status.Replicas, d.Status.ReadyReplicas
 		report.Rollout(d)
 	}
-	if s, err := r.children.Services.Ensure(ctx, owner, service(book)); report.Note(err) {
-		seen.URL = fmt.Sprintf("http://%s.%s.svc/", s.Name, s.Namespace)
+	if serviceErr == nil {
+		seen.URL = fmt.Sprintf("http://%s.%s.svc/", svc.Name, svc.Namespace)
 	}
-	return seen
+	seen.Conditions = report.Conditions(book.Status.Conditions, book.Generation, now)
+
+	// 4. Write it, if it has changed. The cache shares its Book, so edit a copy.
+	var statusErr error
+	if !report.Outdated() && !equality.Semantic.DeepEqual(book.Status, seen) {
+		changed := book.DeepCopy()
+		changed.Status = seen
+		if statusErr = r.books.Update(ctx, changed, client.UpdateStatus); statusErr == nil {
+			owner.Events.NewStall(book.Status.Conditions, seen.Conditions)
+		}
+	}
+	_, eventsErr := owner.Events.Send(ctx, r.kube.CoreV1(), Kind, book)
+	wakeAt, retryErr := status.Requeue(syncErr, now, time.Time{})
+	return wakeAt, errors.Join(retryErr, status.Refusal("write status", statusErr), eventsErr)
+}
+
+// syncPods syncs the ConfigMap that holds the page, and the Deployment that serves it.
+func (r *Reconciler) syncPods(ctx context.Context, book *bookv1.Book, owner owned.Owner) error {
+	html, pageErr := page.Render(book.Spec.Title, book.Spec.Author, book.Spec.Text)
+	if pageErr != nil {
+		pageErr = status.Stalled(status.PageTooBig, "Cannot publish: %v. Any earlier page stays.", pageErr)
+		lastGood, found := r.children.ConfigMaps.Get(owner, childName(book))
+		if !found || lastGood.Data[pageKey] == "" {
+			return pageErr
+		}
+		html = lastGood.Data[pageKey]
+	}
+	// Stop if the ConfigMap is not ours, or the pods would serve someone else's.
+	if _, err := r.children.ConfigMaps.Ensure(ctx, owner, configMap(book, html)); err != nil {
+		return errors.Join(pageErr, err)
+	}
+	_, err := r.children.Deployments.Ensure(ctx, owner, deployment(book, html, r.image))
+	return errors.Join(pageErr, err)
 }

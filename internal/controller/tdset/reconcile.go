@@ -1,163 +1,103 @@
-// Package tdset reconciles TDSets: it asks the schedule for the count, makes
-// the workloads match, and reports in status.
+// Package tdset reconciles TDSets, in two steps that each have a queue.
+//
+// Reconcile runs at a boundary or an edit. It scales the Deployment of a container
+// itself, and hands every other workload to the workload controller. Report runs
+// when that has answered: it writes status and Events, and removes the finalizer.
 package tdset
 
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
-	"schedule.rs/tdset-controller/internal/app/clients"
-	"schedule.rs/tdset-controller/internal/app/informers"
-	"schedule.rs/tdset-controller/internal/controller/claim"
+	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/kube/events"
-	"schedule.rs/tdset-controller/internal/kube/fresh"
-	"schedule.rs/tdset-controller/internal/kube/outbox"
 	"schedule.rs/tdset-controller/internal/kube/owned"
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/observe/trace"
+	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
 )
 
 // Kind names TDSets in owner references and Events.
 var Kind = schedulev1.SchemeGroupVersion.WithKind("TDSet")
 
-// Config is what a Reconciler works with.
-type Config struct {
-	Clients   clients.Clients
-	Children  owned.Kinds
-	Workloads *workload.Caches
-	// Self is the controller's own Deployment, if it runs in one.
-	Self         cache.ObjectName
-	UseFinalizer bool
-}
-
-// Reconciler reconciles TDSets.
+// Reconciler reconciles TDSets, for one term of leadership.
 type Reconciler struct {
-	Config
-	Calendars *Calendars
-	tdsets    *fresh.Cache[*schedulev1.TDSet]
-	index     cache.TypedIndexer[*schedulev1.TDSet]
-	outbox    *outbox.Outbox
-	// These map a TDSet's name to its histories, and to a boundary that is not yet written.
-	memory, overdue sync.Map
+	Kube      kubernetes.Interface
+	Custom    versioned.Interface
+	Children  owned.Kinds
+	Policies  *policy.Store
+	Workloads *workload.Reconciler
+	// QueueWorkload and QueueReport add a key to the queue of the next step.
+	QueueWorkload func(scaling.Ref)
+	QueueReport   func(tdset cache.ObjectName, delay time.Duration)
+	// Now is the clock by which lateness is measured.
+	Now func() time.Time
+
+	mu    sync.Mutex
+	notes map[cache.ObjectName]*notes
 }
 
-// histories go by UID, so that an object that is made anew has no past.
-type histories map[types.UID]*workload.History
-
-// New returns a Reconciler. Call it before the informers start.
-func New(shared *informers.Set, config Config) (*Reconciler, error) {
-	informer, lister := shared.TDSets.TypedInformer(), shared.TDSets.Lister()
-	tdsets, err := fresh.New(informer, func(name cache.ObjectName) (*schedulev1.TDSet, error) {
-		return lister.TDSets(name.Namespace).Get(name.Name)
-	})
-	r := &Reconciler{Config: config, tdsets: tdsets, index: informer.GetTypedIndexer(),
-		Calendars: &Calendars{lister: shared.Calendars.Lister(), parsed: map[string]parsedCalendar{}}}
-	return r, errors.Join(err, informer.AddTypedIndexers(indexers))
-}
-
-// BeginTerm has reports go to box, and drops what earlier reconciles remembered:
-// another leader may have worked since.
-func (r *Reconciler) BeginTerm(box *outbox.Outbox) {
-	r.outbox = box
-	r.memory.Clear()
-	r.overdue.Clear()
-}
-
-// pass is one reconcile of one TDSet.
-type pass struct {
-	*Reconciler
-	name cache.ObjectName
-	// tds is nil if it is gone.
-	tds        *schedulev1.TDSet
-	owner      owned.Owner
-	now        time.Time
-	contenders contenders
-	// nextPass is when the alarm is to ring, on the monotonic clock.
-	nextPass time.Time
-
-	// wanted has the workloads that must not be released.
-	wanted                map[workload.Ref]bool
-	remembered, histories histories
-
-	scaled bool
-	events []func(context.Context)
-	report status.Report
-	status schedulev1.TDSetStatus
-}
-
-// Reconcile brings one TDSet's workloads to where they should be at now, and
-// returns when to look again.
+// Reconcile acts on what one TDSet asks for at now, and returns its next boundary.
 func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now time.Time) (wakeAt time.Time, err error) {
-	p := r.begin(name, now)
-	switch {
-	case p.tds == nil:
-		// The garbage collector removes children. What the TDSet only held is ours to give back.
-		p.releaseUnwanted(ctx)
-		r.overdue.Delete(name)
-	case p.tds.DeletionTimestamp != nil:
-		err = p.finish(ctx)
-		p.post()
-	default:
-		started, plan := time.Now(), p.plan()
-		trace.Note(ctx, "decision", "The schedule gives %v.", plan)
-		p.nextPass = started.Add(plan.wakeAt.Sub(now))
-		p.keep(ctx, plan)
-		p.measureLateness(time.Since(started))
-		p.post()
-		wakeAt = plan.wakeAt
+	defer r.QueueReport(name, 0)
+
+	// 1. Read, from the cache.
+	tds, found := r.Policies.TDSets.Get(name)
+	if !found {
+		// The garbage collector removes the children. Workloads that it held now have no holder.
+		r.queueWorkloads(ctx, name, scaling.Scope{})
+		return time.Time{}, nil
 	}
-	if len(p.histories) > 0 && !wakeAt.IsZero() {
-		r.memory.Store(name, p.histories)
+
+	// 2. Claim what it is about to hold, so that deleting it will wait for the release.
+	tds, claimErr := r.claim(ctx, tds)
+
+	// 3. Ask the schedule, and have the workload controller look at each workload.
+	current := r.Policies.For(tds, now)
+	trace.Note(ctx, "decision", "The schedule gives %v.", current)
+	r.queueWorkloads(ctx, name, current.Scope)
+
+	// 4. Sync the children of a container.
+	var changes events.List
+	var childrenErr error
+	if current.OwnsTarget && !current.Deleting {
+		childrenErr = r.syncContainer(ctx, r.owner(tds, &changes), tds, current)
 	}
-	return p.report.Wake(now, wakeAt), errors.Join(p.report.Err(), err)
+
+	// 5. Leave the result for Report.
+	err = errors.Join(claimErr, childrenErr)
+	r.updateNotes(name, func(n *notes) { n.order, n.err, n.events = current.Order, err, append(n.events, changes...) })
+	return status.Requeue(err, now, current.Until)
 }
 
-func (r *Reconciler) begin(name cache.ObjectName, now time.Time) *pass {
-	p := &pass{Reconciler: r, name: name, now: now, contenders: r.contendersIn(name.Namespace), wanted: map[workload.Ref]bool{}, histories: histories{}}
-	if remembered, ok := r.memory.LoadAndDelete(name); ok {
-		p.remembered = remembered.(histories)
+func (r *Reconciler) queueWorkloads(ctx context.Context, name cache.ObjectName, scope scaling.Scope) {
+	keys := r.Workloads.KeysFor(name, scope)
+	if len(keys) > 0 {
+		trace.Note(ctx, "worker", "Keys for the workload controller: %d.", len(keys))
 	}
-	if tds, found := r.tdsets.Get(name); found {
-		p.tds, p.owner = tds, owned.Owner{
-			Object: tds, Kind: Kind, Events: events.About(r.Clients.Kube.CoreV1(), Kind, tds).Into(&p.events),
-			Live: func(ctx context.Context) (metav1.Object, error) {
-				return r.Clients.Custom.ScheduleV1().TDSets(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
-			},
-		}
+	for _, key := range keys {
+		r.QueueWorkload(key)
 	}
-	return p
 }
 
-// keep scales what the TDSet wants, and lets go of what it no longer does.
-func (p *pass) keep(ctx context.Context, plan plan) {
-	if plan.Suspended {
-		p.report.Suspend()
-	}
-	spec := &p.tds.Spec
-	// Setting the finalizer now saves a write at the boundary.
-	if (spec.ScaleTargetRef != nil || spec.Selector != nil) && !p.report.Note(p.setClaim(ctx, claim.Of(p.tds).With(nil, p.UseFinalizer))) {
-		return
-	}
-	switch {
-	case spec.ScaleTargetRef != nil:
-		p.keepTarget(ctx, plan.Decision)
-	case spec.Selector == nil:
-		p.keepChildren(ctx, plan)
-	case !p.keepSelected(ctx, plan.Decision):
-		return
-	}
-	if !plan.Suspended && p.releaseUnwanted(ctx) {
-		now := claim.Of(p.tds)
-		now.Kinds = slices.DeleteFunc(now.Kinds, func(kind metav1.TypeMeta) bool { return !slices.Contains(p.otherKind(), kind) })
-		p.report.Note(p.setClaim(ctx, now))
-	}
+func (r *Reconciler) owner(tds *schedulev1.TDSet, changes *events.List) owned.Owner {
+	return owned.Owner{Object: tds, Kind: Kind, Events: changes, Live: func(ctx context.Context) (metav1.Object, error) {
+		return r.Custom.ScheduleV1().TDSets(tds.Namespace).Get(ctx, tds.Name, metav1.GetOptions{})
+	}}
+}
+
+// OnlyStatusWritten reports whether an update is just our own status coming back,
+// which calls for no reconcile.
+func OnlyStatusWritten(old, tds *schedulev1.TDSet) bool {
+	return old.UID == tds.UID && old.Generation == tds.Generation && tds.Status.ObservedGeneration == tds.Generation &&
+		policy.ClaimOf(old).Equal(policy.ClaimOf(tds))
 }

@@ -1,6 +1,7 @@
 package tdset
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -15,15 +16,14 @@ import (
 	kubefake "k8s.io/client-go/kubernetes/fake"
 	clienttesting "k8s.io/client-go/testing"
 	"k8s.io/client-go/tools/cache"
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/yaml"
 
-	"schedule.rs/tdset-controller/internal/app/clients"
 	"schedule.rs/tdset-controller/internal/app/informers"
+	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/controller/workload"
-	"schedule.rs/tdset-controller/internal/kube/outbox"
 	"schedule.rs/tdset-controller/internal/kube/owned"
 	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/scaling"
 	"schedule.rs/tdset-controller/internal/validation/container"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	customfake "schedule.rs/tdset-controller/pkg/generated/clientset/versioned/fake"
@@ -126,11 +126,9 @@ func TestReconcile(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tds := shop(t, c.spec)
 			r, writes := fakeReconciler(t, tds, c.exists)
-			box := outbox.New("TDSet", workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[cache.ObjectName]()), func() bool { return false })
-			r.BeginTerm(box)
 			wakeAt, err := r.Reconcile(t.Context(), cache.MetaObjectToName(tds), c.now)
-			box.Close()
-			box.Send(t.Context())
+			_, reportErr := r.Report(t.Context(), cache.MetaObjectToName(tds), c.now)
+			err = errors.Join(err, reportErr)
 			if err != nil || !wakeAt.Equal(c.wakeAt) {
 				t.Errorf("got a wake-up at %v and error %v, want %v", wakeAt, err, c.wakeAt)
 			}
@@ -146,9 +144,11 @@ func fakeReconciler(t *testing.T, tds *schedulev1.TDSet, exists []runtime.Object
 	var writes []string
 	record := func(action clienttesting.Action) (bool, runtime.Object, error) {
 		writes = append(writes, describe(action))
-		// The fake knows no /scale.
+		// The fake knows no /scale. A newer resourceVersion lets the cache show the write at once.
 		if update, ok := action.(clienttesting.UpdateAction); ok && action.GetSubresource() == "scale" {
-			return true, update.GetObject(), nil
+			scale := update.GetObject().(*autoscalingv1.Scale)
+			scale.ResourceVersion = "100"
+			return true, scale, nil
 		}
 		return false, nil, nil
 	}
@@ -157,17 +157,17 @@ func fakeReconciler(t *testing.T, tds *schedulev1.TDSet, exists []runtime.Object
 		custom.PrependReactor(verb, "*", record)
 	}
 	shared := informers.New(kube, custom, metav1.NamespaceAll)
-	children, err := owned.NewKinds(kube, shared)
-	if err != nil {
+	children, childrenErr := owned.NewKinds(kube, shared.Services, shared.ConfigMaps, shared.Deployments, shared.OwnedDeployment)
+	policies, policiesErr := policy.NewStore(shared.TDSets, shared.Calendars.Lister(), true)
+	caches, cachesErr := workload.NewCaches(policies, map[*scaling.Kind]workload.Informer{
+		scaling.Deployment: shared.Deployments, scaling.StatefulSet: shared.StatefulSets, scaling.HPA: shared.HPAs,
+	}, cache.ObjectName{})
+	if err := errors.Join(childrenErr, policiesErr, cachesErr); err != nil {
 		t.Fatal(err)
 	}
-	workloads, err := workload.NewCaches(t.Context(), workload.Client{}, nil, shared.Known)
-	if err != nil {
-		t.Fatal(err)
-	}
-	r, err := New(shared, Config{Clients: clients.Clients{Kube: kube, Custom: custom}, Children: children, Workloads: workloads})
-	if err != nil {
-		t.Fatal(err)
+	r := &Reconciler{Kube: kube, Custom: custom, Children: children, Policies: policies, Now: time.Now,
+		Workloads:   &workload.Reconciler{Caches: caches, Watches: workload.NewWatches(t.Context(), workload.Client{}, nil, nil)},
+		QueueReport: func(cache.ObjectName, time.Duration) {},
 	}
 	if err := shared.Start(t.Context()); err != nil {
 		t.Fatal(err)

@@ -2,37 +2,135 @@ package tdset
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 
-	"schedule.rs/tdset-controller/internal/kube/events"
-	"schedule.rs/tdset-controller/internal/kube/outbox"
+	"schedule.rs/tdset-controller/internal/controller/policy"
+	"schedule.rs/tdset-controller/internal/controller/workload"
+	"schedule.rs/tdset-controller/internal/kube/owned"
 	"schedule.rs/tdset-controller/internal/kube/status"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+	"schedule.rs/tdset-controller/pkg/schedule"
 )
 
-// podsDelay gathers pods that turn ready one by one into one write.
-const podsDelay = 3 * time.Second
+const (
+	// podsInterval gathers pods that turn ready one by one into one status write.
+	podsInterval = 3 * time.Second
+	// recheckAfter covers a workload that is deleted while we wait for its first outcome.
+	recheckAfter = time.Second
+)
 
-// post leaves the pass's Events and status in the outbox.
-func (p *pass) post() {
-	report, delay := outbox.Report{Events: p.events}, time.Duration(0)
-	// A TDSet on its way out has only to say what holds that up.
-	if !p.report.Outdated() && (p.tds.DeletionTimestamp == nil || p.report.HasTrouble()) {
-		old, seen := p.tds.Status, p.status
-		seen.ObservedGeneration = p.tds.Generation
-		seen.Conditions = p.report.Conditions(old.Conditions, p.tds.Generation, p.now)
-		if p.events == nil && onlyPodsDiffer(old, seen) {
-			delay = podsDelay
-		}
-		// Even an unchanged status is posted, since it must replace any that still waits.
-		r, tds := p.Reconciler, p.tds
-		report.Status = func(ctx context.Context) error { return r.saveStatus(ctx, tds, seen) }
+// Report tells users what has become of one TDSet. It is the only writer of its status.
+func (r *Reconciler) Report(ctx context.Context, name cache.ObjectName, now time.Time) (wakeAt time.Time, _ error) {
+	tds, found := r.Policies.TDSets.Get(name)
+	if !found {
+		r.Workloads.Watches.Release(asUser(name))
+		r.forget(name)
+		return time.Time{}, nil
 	}
-	p.outbox.Post(p.name, report, delay)
+
+	// 1. Wait until Reconcile and every workload have acted on the current policy.
+	// Each of them queues this key again.
+	current := r.Policies.For(tds, now)
+	noted := r.updateNotes(name, func(*notes) {})
+	if noted.order != current.Order || errors.Is(noted.err, status.ErrOutdated) {
+		return time.Time{}, nil
+	}
+	watchErr := r.watchClaimedKinds(ctx, tds, current.Scope)
+	if errors.Is(watchErr, status.ErrOutdated) {
+		return time.Time{}, watchErr
+	}
+	summary, complete := r.Workloads.Summarize(name, &current.Policy)
+	if !complete {
+		return now.Add(recheckAfter), nil
+	}
+	var report status.Report
+	if !current.Deleting {
+		report.Add(current.Err)
+	}
+	report.Add(errors.Join(noted.err, watchErr, errors.Join(summary.Errs...)))
+	r.measureLateness(tds, report.WillRetry(), now)
+	if err := r.sendEvents(ctx, tds); err != nil {
+		return time.Time{}, err
+	}
+
+	// 2. Give up the claim on what has been released.
+	var claimErr error
+	if current.Deleting {
+		var done bool
+		done, claimErr = r.finalize(ctx, tds, watchErr == nil && len(summary.Recorded) == 0)
+		if done {
+			return time.Time{}, nil
+		}
+		// No event tells us that the namespace has become Terminating.
+		wakeAt = now.Add(status.RetryEvery)
+	} else if watchErr == nil {
+		tds, claimErr = r.dropUnusedKinds(ctx, tds, current.Scope, summary.Recorded)
+	}
+	report.Add(claimErr)
+	wakeAt, retryErr := status.Requeue(errors.Join(watchErr, claimErr), now, wakeAt)
+	// A TDSet that is being deleted has only to say what holds that up.
+	if report.Outdated() || current.Deleting && !report.HasTrouble() {
+		return wakeAt, retryErr
+	}
+
+	// 3. Write status, if it has changed.
+	seen := r.statusOf(tds, current, summary, report, now)
+	if next := noted.statusWrittenAt.Add(podsInterval); onlyPodsDiffer(tds.Status, seen) && now.Before(next) {
+		return next, retryErr
+	}
+	return wakeAt, errors.Join(retryErr, r.writeStatus(ctx, tds, seen, now))
+}
+
+// statusOf returns the status that a TDSet should have. report has its errors.
+func (r *Reconciler) statusOf(tds *schedulev1.TDSet, current *policy.Compiled, summary workload.Summary, report status.Report, now time.Time) schedulev1.TDSetStatus {
+	seen := schedulev1.TDSetStatus{
+		ObservedGeneration: tds.Generation, ActiveRule: current.Rule, DesiredReplicas: countOf(current.Decision), Warnings: current.Warnings,
+		Target: current.Target.Kind + "/" + current.Target.Name, ReadyReplicas: summary.Ready,
+	}
+	if next := current.Next; next != nil {
+		seen.NextChangeTime, seen.NextReplicas = new(metav1.NewTime(next.From)), countOf(next.Decision)
+	}
+
+	switch {
+	case current.Selector != nil:
+		if seen.Target = status.Shorten(current.Selector.String(), 60); current.Selector.Empty() {
+			seen.Target = "all workloads"
+		}
+		seen.Workloads = &summary.WorkloadCounts
+		report.Progress(fmt.Sprintf("%d workloads are selected, %d held and %d passed over.", summary.Selected, summary.Held, summary.PassedOver), summary.Waiting)
+	case !current.OwnsTarget:
+		report.Progress(fmt.Sprintf("%d of %d pods are ready.", summary.Ready, summary.Size), summary.Waiting)
+	default:
+		owner := r.owner(tds, nil)
+		report.Progress("The Deployment does not exist yet.", true)
+		if d, found := r.Children.Deployments.Get(owner, current.Target.Name); found {
+			seen.DeploymentName, seen.ReadyReplicas = d.Name, d.Status.ReadyReplicas
+			report.Rollout(d)
+		}
+		if s, found := r.Children.Services.Get(owner, owned.ServiceName(tds.Name)); found && (current.Released || tds.Spec.Service != nil && tds.Spec.Service.Port != 0) {
+			seen.ServiceName = s.Name
+		}
+	}
+
+	if current.Suspended {
+		report.Suspend()
+	}
+	seen.Conditions = report.Conditions(tds.Status.Conditions, tds.Generation, now)
+	return seen
+}
+
+func countOf(decision schedule.Decision) *int32 {
+	if decision.Released {
+		return nil
+	}
+	return new(decision.Replicas)
 }
 
 // onlyPodsDiffer reports whether the news is just that more or fewer pods are ready, and not yet all.
@@ -44,29 +142,26 @@ func onlyPodsDiffer(old, seen schedulev1.TDSetStatus) bool {
 	return equality.Semantic.DeepEqual(old, seen)
 }
 
-// saveStatus writes status if it changed, and then tells of what is new in it.
-// Tying Warnings to that write keeps them from repeating, after a restart too.
-func (r *Reconciler) saveStatus(ctx context.Context, of *schedulev1.TDSet, seen schedulev1.TDSetStatus) error {
-	tds, found := r.tdsets.Get(cache.MetaObjectToName(of))
-	if !found || tds.UID != of.UID {
-		return nil
-	}
-	seen.Conditions = status.KeepTransitionTimes(tds.Status.Conditions, seen.Conditions)
+// writeStatus writes status if it changed, and then warns of what is new in it.
+// Tying Warnings to that write keeps them from repeating, even across a restart.
+func (r *Reconciler) writeStatus(ctx context.Context, tds *schedulev1.TDSet, seen schedulev1.TDSetStatus, now time.Time) error {
 	if equality.Semantic.DeepEqual(tds.Status, seen) {
 		return nil
 	}
+	// The cache shares its TDSet, so edit a copy.
 	changed := tds.DeepCopy()
 	changed.Status = seen
-	if err := r.tdsets.Update(ctx, changed, r.Clients.Custom.ScheduleV1().TDSets(tds.Namespace).UpdateStatus); err != nil {
+	if err := r.Policies.TDSets.Update(ctx, changed, r.Custom.ScheduleV1().TDSets(tds.Namespace).UpdateStatus); err != nil {
 		return status.Refusal("write status", err)
 	}
-
-	recorder := events.About(r.Clients.Kube.CoreV1(), Kind, tds)
-	recorder.NewStall(ctx, tds.Status.Conditions, seen.Conditions)
-	for _, warning := range seen.Warnings {
-		if !slices.Contains(tds.Status.Warnings, warning) {
-			recorder.Warning(ctx, "CheckSchedule", "%s", warning)
+	r.updateNotes(cache.MetaObjectToName(tds), func(n *notes) {
+		n.statusWrittenAt = now
+		n.events.NewStall(tds.Status.Conditions, seen.Conditions)
+		for _, warning := range seen.Warnings {
+			if !slices.Contains(tds.Status.Warnings, warning) {
+				n.events.Warning("CheckSchedule", warning)
+			}
 		}
-	}
-	return nil
+	})
+	return r.sendEvents(ctx, tds)
 }

@@ -2,120 +2,134 @@ package workload
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"slices"
-	"sync"
+	"time"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/tools/cache"
 
+	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/kube/fresh"
+	"schedule.rs/tdset-controller/internal/scaling"
 )
 
-// Informer is an informer whose transform makes Objects.
-type Informer = cache.TypedSharedIndexInformer[*Object]
+// Informer is an informer whose transform trims each object to a scaling.Object.
+type Informer = cache.TypedSharedIndexInformer[*scaling.Object]
 
 const (
-	byHolder = "holder"
+	byRecord = "record"
 	byTarget = "target"
 )
 
-var indexers = cache.TypedIndexers[*Object]{
-	byHolder: func(o *Object) ([]string, error) {
-		if holder := o.Holder(); holder != "" {
-			return []string{o.Namespace + "/" + holder}, nil
+var indexers = cache.TypedIndexers[*scaling.Object]{
+	byRecord: func(o *scaling.Object) ([]string, error) {
+		if tdset := o.RecordedBy(); tdset != "" {
+			return []string{cache.NewObjectName(o.Namespace, tdset).String()}, nil
 		}
 		return nil, nil
 	},
-	byTarget: func(o *Object) ([]string, error) {
+	byTarget: func(o *scaling.Object) ([]string, error) {
 		if o.Target != nil {
-			return []string{o.Target.Key()}, nil
+			return []string{o.Target.String()}, nil
 		}
 		return nil, nil
 	},
 }
 
-// Cache is the objects of one kind.
-type Cache struct {
-	kind   *Kind
-	client Client
-	index  cache.TypedIndexer[*Object]
-	fresh  *fresh.Cache[*Object]
-	// sized has the objects of another kind whose /scale has been read.
-	sized sync.Map
-}
-
-func newCache(kind *Kind, client Client, informer Informer) (*Cache, error) {
-	c := &Cache{kind: kind, client: client, index: informer.GetTypedIndexer()}
-	var err error
-	c.fresh, err = fresh.New(informer, Lister(informer))
-	return c, errors.Join(err, informer.AddTypedIndexers(indexers))
+// kindCache is the objects of one kind.
+type kindCache struct {
+	*fresh.Cache[*scaling.Object]
+	index cache.TypedIndexer[*scaling.Object]
 }
 
 var errNotCached = errors.New("not in the cache")
 
-// Lister reads an Informer's cache. A generated lister expects the whole type.
-func Lister(informer Informer) func(cache.ObjectName) (*Object, error) {
-	return func(name cache.ObjectName) (*Object, error) {
+func newKindCache(informer Informer) (*kindCache, error) {
+	// A generated lister would expect the whole type.
+	objects, err := fresh.New(informer, func(name cache.ObjectName) (*scaling.Object, error) {
 		if obj, found, _ := informer.GetStore().GetByKey(name.String()); found {
-			return obj.(*Object), nil
+			return obj.(*scaling.Object), nil
 		}
 		return nil, errNotCached
-	}
+	})
+	return &kindCache{Cache: objects, index: informer.GetTypedIndexer()}, errors.Join(err, informer.AddTypedIndexers(indexers))
 }
 
-// Get returns nil for an object that is missing or on its way out. For another
-// kind, it reads /scale once for each version of the object.
-func (c *Cache) Get(ctx context.Context, name cache.ObjectName) (*Object, error) {
-	o, found := c.fresh.Get(name)
-	switch {
-	case !found || o.DeletionTimestamp != nil:
-		c.sized.Delete(name)
-		return nil, nil
-	case c.kind.isKnown():
-		return o, nil
+// get returns nil for an object that is missing or being deleted.
+func (c *kindCache) get(namespace, name string) *scaling.Object {
+	if o, found := c.Get(cache.NewObjectName(namespace, name)); found && o.DeletionTimestamp == nil {
+		return o
 	}
-	if known, ok := c.sized.Load(name); ok && known.(*Object).ResourceVersion == o.ResourceVersion {
-		return known.(*Object), nil
-	}
-	o, err := c.client.withSize(ctx, o)
-	if err == nil {
-		c.sized.Store(name, o)
-	}
-	return o, err
+	return nil
 }
 
-// InNamespace returns the objects in a namespace.
-func (c *Cache) InNamespace(namespace string) []*Object {
-	return c.lookUp(cache.NamespaceIndex, namespace)
-}
-
-// HeldBy returns the objects whose record names a TDSet.
-func (c *Cache) HeldBy(tdset cache.ObjectName) []*Object { return c.lookUp(byHolder, tdset.String()) }
-
-// Targeting returns the HPAs of a workload.
-func (c *Cache) Targeting(workload Ref) []*Object { return c.lookUp(byTarget, workload.Key()) }
-
-// lookUp sorts by name, so that messages about many objects do not change at random.
-func (c *Cache) lookUp(index, value string) (objects []*Object) {
+// lookUp reads each object again, because the index may not have seen our last write.
+func (c *kindCache) lookUp(index, value string) (objects []*scaling.Object) {
 	// The only error is an unknown index.
 	indexed, _ := c.index.ByTypedIndex(index, value)
 	for _, o := range indexed {
-		if o, found := c.fresh.Get(cache.MetaObjectToName(o)); found && o.DeletionTimestamp == nil {
+		if o := c.get(o.Namespace, o.Name); o != nil {
 			objects = append(objects, o)
 		}
 	}
-	slices.SortFunc(objects, func(a, b *Object) int { return cmp.Compare(a.Name, b.Name) })
 	return objects
 }
 
-// Apply carries out a step, and has the cache show its outcome at once.
-func (c *Cache) Apply(ctx context.Context, step Step) (*Object, error) {
-	result, err := c.client.Apply(ctx, step)
-	name := cache.MetaObjectToName(result)
-	c.fresh.Wrote(name, result, err)
-	if err == nil && !c.kind.isKnown() {
-		c.sized.Store(name, result)
+// Caches has what a snapshot is read from. Every replica keeps them full, leader or not.
+type Caches struct {
+	Policies *policy.Store
+	builtIn  map[*scaling.Kind]*kindCache
+	// self is the controller's own Deployment, if it runs in one.
+	self cache.ObjectName
+}
+
+// NewCaches takes an informer for each built-in kind. Call it before they start.
+func NewCaches(policies *policy.Store, informers map[*scaling.Kind]Informer, self cache.ObjectName) (*Caches, error) {
+	c := &Caches{Policies: policies, builtIn: map[*scaling.Kind]*kindCache{}, self: self}
+	for kind, informer := range informers {
+		var err error
+		if c.builtIn[kind], err = newKindCache(informer); err != nil {
+			return nil, err
+		}
 	}
-	return result, err
+	return c, nil
+}
+
+// Get returns a workload of a built-in kind, or nil.
+func (c *Caches) Get(ref scaling.Ref) *scaling.Object {
+	if kind := scaling.SelectableKind(ref.GroupKind); kind != nil {
+		return c.builtIn[kind].get(ref.Namespace, ref.Name)
+	}
+	return nil
+}
+
+// Selected returns the workloads that a selector matches, in no order.
+func (c *Caches) Selected(namespace string, selector labels.Selector) (selected []*scaling.Object) {
+	for _, kind := range scaling.Selectable {
+		for _, w := range c.builtIn[kind].lookUp(cache.NamespaceIndex, namespace) {
+			if selector.Matches(w.Labels) {
+				selected = append(selected, w)
+			}
+		}
+	}
+	return selected
+}
+
+// Autoscalers returns the HPAs that target a workload, by name.
+func (c *Caches) Autoscalers(ref scaling.Ref) []*scaling.Object {
+	hpas := c.builtIn[scaling.HPA].lookUp(byTarget, ref.String())
+	slices.SortFunc(hpas, func(a, b *scaling.Object) int { return cmp.Compare(a.Name, b.Name) })
+	return hpas
+}
+
+// Snapshot adds what surrounds a workload, which is nil if it does not exist.
+func (c *Caches) Snapshot(ref scaling.Ref, w *scaling.Object, now time.Time) scaling.Snapshot {
+	s := scaling.Snapshot{Ref: ref, Workload: w, Autoscalers: c.Autoscalers(ref)}
+	s.Candidates = c.Policies.Candidates(s, now)
+	// Our manifests set the label. The pod's name covers an install that was written by hand,
+	// which the exclude annotation would not.
+	s.IsSelf = w != nil && w.Kind == scaling.Deployment &&
+		(cache.MetaObjectToName(w) == c.self || w.Labels.Get("app.kubernetes.io/name") == "tdset-controller")
+	return s
 }

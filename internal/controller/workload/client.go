@@ -2,13 +2,14 @@ package workload
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
@@ -16,13 +17,15 @@ import (
 	"k8s.io/client-go/rest"
 
 	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/scaling"
 )
 
-// Client reads and writes workloads of any kind, past any cache.
+// Client sends every request about workloads, of any kind. client-go's scale client
+// would need a RESTMapper, which caches discovery and so misses a CRD that changes.
 type Client struct {
 	kube    kubernetes.Interface
 	dynamic dynamic.Interface
-	// metadata has the server answer a patch with little, whatever the kind.
+	// metadata gets only an object's metadata in the answer, whatever the kind.
 	metadata metadata.Interface
 }
 
@@ -38,114 +41,113 @@ func NewClient(config *rest.Config) (c Client, err error) {
 	return c, err
 }
 
-// patch is all that is ever written to a workload, so no write can start a
-// rollout. With the resourceVersion it fails if the object changed meanwhile,
-// which could have been a new own size.
-type patch struct {
-	Metadata struct {
-		ResourceVersion string             `json:"resourceVersion"`
-		Annotations     map[string]*string `json:"annotations,omitempty"`
-	} `json:"metadata"`
-	Spec struct {
-		Replicas    *int32 `json:"replicas,omitempty"`
-		MinReplicas *int32 `json:"minReplicas,omitempty"`
-		MaxReplicas *int32 `json:"maxReplicas,omitempty"`
-	} `json:"spec,omitzero"`
+// Apply sends a write. It returns the object as it then is, after a failure too.
+func (c Client) Apply(ctx context.Context, w scaling.Write) (o *scaling.Object, err error) {
+	o = w.Object
+	if w.Patch {
+		o, err = c.patch(ctx, w)
+	}
+	if w.Scale && err == nil {
+		o, err = c.scale(ctx, w, o)
+	}
+	return o, err
 }
 
-// Apply carries out a step. It returns the object as it then is, after a failure too.
-func (c Client) Apply(ctx context.Context, step Step) (*Object, error) {
-	result := *step.Object
-	var size *Size
-	if step.To != step.Size {
-		size = &step.To
+func (c Client) patch(ctx context.Context, w scaling.Write) (*scaling.Object, error) {
+	o := w.Object
+	patch, err := w.JSONPatch()
+	if err != nil {
+		return o, err
 	}
-	annotations := step.Record.annotations(step.Kind)
+	answer, err := c.metadata.Resource(o.Kind.Resource).Namespace(o.Namespace).Patch(ctx, o.Name, types.JSONPatchType, patch, metav1.PatchOptions{})
+	if err != nil {
+		return o, refusal(o.Kind, "scale "+o.String(), err)
+	}
+	return w.AfterPatch(answer)
+}
 
+// scale names the resourceVersion, so it cannot overwrite a size that we have not seen.
+func (c Client) scale(ctx context.Context, w scaling.Write, o *scaling.Object) (*scaling.Object, error) {
+	scale := &autoscalingv1.Scale{
+		ObjectMeta: metav1.ObjectMeta{Namespace: o.Namespace, Name: o.Name, ResourceVersion: o.ResourceVersion},
+		Spec:       autoscalingv1.ScaleSpec{Replicas: w.To.Min},
+	}
 	var err error
-	switch {
-	case step.Kind.isKnown() || size == nil:
-		err = c.send(ctx, &result, size, annotations)
-	// /scale cannot carry annotations. The record is written before the size, and removed after it.
-	case step.Record != nil:
-		if err = c.send(ctx, &result, nil, annotations); err == nil {
-			err = c.send(ctx, &result, size, nil)
-		}
-	default:
-		if err = c.send(ctx, &result, size, nil); err == nil {
-			err = c.send(ctx, &result, nil, annotations)
-		}
-	}
-	return &result, step.Kind.refusal("scale "+step.String(), err)
-}
-
-// send patches an object, and updates o to match.
-func (c Client) send(ctx context.Context, o *Object, size *Size, annotations map[string]*string) error {
-	var p patch
-	p.Metadata.ResourceVersion, p.Metadata.Annotations = o.ResourceVersion, annotations
-	if size != nil && o.Kind == HPA {
-		p.Spec.MinReplicas, p.Spec.MaxReplicas = &size.Min, &size.Max
-	} else if size != nil {
-		p.Spec.Replicas = &size.Min
-	}
-	body, err := json.Marshal(p)
-	if err != nil {
-		return err
-	}
-
-	var answer metav1.Object
-	viaScale := size != nil && !o.Kind.isKnown()
-	if viaScale {
-		answer, err = c.dynamic.Resource(o.Kind.Resource).Namespace(o.Namespace).Patch(ctx, o.Name, types.MergePatchType, body, metav1.PatchOptions{}, "scale")
+	if o.Kind.BuiltIn {
+		// This is a typed client's UpdateScale, which is the cheapest write for the API server.
+		err = c.kube.AppsV1().RESTClient().Put().UseProtobufAsDefault().Namespace(o.Namespace).
+			Resource(o.Kind.Resource.Resource).Name(o.Name).SubResource("scale").Body(scale).Do(ctx).Into(scale)
 	} else {
-		answer, err = c.metadata.Resource(o.Kind.Resource).Namespace(o.Namespace).Patch(ctx, o.Name, types.MergePatchType, body, metav1.PatchOptions{})
+		// The rule that users grant for a custom kind allows patch, and not update.
+		patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q},"spec":{"replicas":%d}}`, o.ResourceVersion, w.To.Min)
+		scale, err = asScale(c.resource(o).Patch(ctx, o.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "scale"))
 	}
 	if err != nil {
-		return err
+		return o, refusal(o.Kind, "scale "+o.String(), err)
 	}
-	o.ResourceVersion = answer.GetResourceVersion()
-	if size != nil {
-		o.Size, o.Settled, o.Writer, o.ViaScale = *size, o.reports == reportsNothing, FieldManager, viaScale
-	}
-	if annotations != nil {
-		o.marks = marksIn(answer.GetAnnotations())
-	}
-	return nil
+	return w.AfterScale(*o, scale.ResourceVersion, scale.Spec.Replicas)
 }
 
-// withSize completes an object of another kind from its /scale.
-func (c Client) withSize(ctx context.Context, o *Object) (*Object, error) {
-	scale, err := c.dynamic.Resource(o.Kind.Resource).Namespace(o.Namespace).Get(ctx, o.Name, metav1.GetOptions{}, "scale")
+// readScale completes an object of a custom kind with its size. On failure it returns o.
+func (c Client) readScale(ctx context.Context, o *scaling.Object) (*scaling.Object, error) {
+	scale, err := asScale(c.resource(o).Get(ctx, o.Name, metav1.GetOptions{}, "scale"))
 	switch {
 	case apierrors.IsInternalError(err) && strings.Contains(err.Error(), "does not exist"):
-		return nil, status.Stalled(status.Rejected, "%v has no size yet (%v): set its replicas once.", o, err)
+		return o, status.Stalled(status.Rejected, "%v has no size yet (%v): set its replicas once.", o, err)
 	case err != nil:
-		return nil, o.Kind.refusal("read the size of "+o.String(), err)
-	case scale.GetResourceVersion() != o.ResourceVersion:
-		return nil, fmt.Errorf("%v: %w", o, status.ErrOutdated)
+		return o, refusal(o.Kind, "read the size of "+o.String(), err)
+	case scale.ResourceVersion != o.ResourceVersion:
+		return o, fmt.Errorf("%v: %w", o, status.ErrOutdated)
 	}
-	// A Scale leaves out a count of zero.
-	size, _, _ := unstructured.NestedInt64(scale.Object, "spec", "replicas")
-	pods, _, _ := unstructured.NestedInt64(scale.Object, "status", "replicas")
-	whole := *o
-	whole.Size = Size{Min: int32(size)}
-	switch o.reports {
-	case reportsNothing:
-		whole.Ready, whole.Settled = 0, true
-	case reportsPods:
-		whole.observe(int32(pods), int32(pods))
-	default:
-		whole.observe(int32(pods), o.Ready)
-	}
-	return &whole, nil
+	return o.WithScale(scale.Spec.Replicas, scale.Status.Replicas), nil
 }
 
-// refusal adds the rule to grant where RBAC is in the way.
-func (k *Kind) refusal(doing string, err error) error {
-	if !apierrors.IsForbidden(err) || !strings.Contains(err.Error(), " cannot ") {
+func (c Client) resource(o *scaling.Object) dynamic.ResourceInterface {
+	return c.dynamic.Resource(o.Kind.Resource).Namespace(o.Namespace)
+}
+
+func asScale(answer *unstructured.Unstructured, err error) (*autoscalingv1.Scale, error) {
+	if err != nil {
+		return nil, err
+	}
+	scale := &autoscalingv1.Scale{}
+	return scale, runtime.DefaultUnstructuredConverter.FromUnstructured(answer.Object, scale)
+}
+
+// Get reads the metadata of a workload of a custom kind. It returns nil if there is none.
+func (c Client) Get(ctx context.Context, ref scaling.Ref) (*scaling.Object, error) {
+	kind, err := c.Resolve(ctx, ref.GroupKind)
+	if err != nil {
+		return nil, err
+	}
+	obj, err := c.metadata.Resource(kind.Resource).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, refusal(kind, "read "+ref.Title(), err)
+	}
+	return scaling.Object{Kind: kind}.WithMetadata(obj), nil
+}
+
+func (c Client) tryWatch(ctx context.Context, kind *scaling.Kind, namespace string) error {
+	client := c.dynamic.Resource(kind.Resource).Namespace(namespace)
+	list, err := client.List(ctx, metav1.ListOptions{Limit: 1})
+	if err != nil {
+		return err
+	}
+	watch, err := client.Watch(ctx, metav1.ListOptions{ResourceVersion: list.GetResourceVersion()})
+	if err == nil {
+		watch.Stop()
+	}
+	return err
+}
+
+// refusal adds the rule to grant if RBAC is the cause.
+func refusal(kind *scaling.Kind, doing string, err error) error {
+	if kind.BuiltIn || !apierrors.IsForbidden(err) || !strings.Contains(err.Error(), " cannot ") {
 		return status.Refusal(doing, err)
 	}
-	return &status.Stall{Reason: status.Forbidden, Retry: true, Message: fmt.Sprintf(
+	return status.RetryStalled(status.Forbidden,
 		"Cannot %s: %v. Grant the controller this rule: {apiGroups: [%q], resources: [%s, %[4]s/scale], verbs: [get, list, watch, patch]}.",
-		doing, err, k.Resource.Group, k.Resource.Resource)}
+		doing, err, kind.Group, kind.Resource.Resource)
 }

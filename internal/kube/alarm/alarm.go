@@ -88,3 +88,11 @@ func (c *Clock[K]) ringDue() (nap time.Duration) {
 	}
 	return min(longestNap, time.Duration(c.quiet.to-c.now().UnixNano()))
 }
+
+// Earliest returns the earlier of two alarm times, of which zero is never.
+func Earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}

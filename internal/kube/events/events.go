@@ -10,6 +10,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -22,72 +23,60 @@ import (
 
 const source = "tdset-controller"
 
-// Recorder sends Events about one object.
-type Recorder struct {
-	client  corev1client.EventsGetter
-	subject corev1.ObjectReference
-	later   *[]func(context.Context)
+// Event is one that has not been sent yet.
+type Event struct {
+	Type, Reason, Message string
+	Time                  time.Time
 }
 
-// About returns a Recorder for obj.
-func About(client corev1client.EventsGetter, kind schema.GroupVersionKind, obj metav1.Object) Recorder {
-	return Recorder{client: client, subject: corev1.ObjectReference{
-		APIVersion: kind.GroupVersion().String(), Kind: kind.Kind,
-		Namespace: obj.GetNamespace(), Name: obj.GetName(), UID: obj.GetUID(),
-	}}
+// List collects the Events of a reconcile, so that sending them delays no other write.
+type List []Event
+
+// Normal adds an Event about a change.
+func (l *List) Normal(reason, format string, args ...any) {
+	*l = append(*l, Event{corev1.EventTypeNormal, reason, fmt.Sprintf(format, args...), time.Now()})
 }
 
-// Into returns a Recorder that sends nothing itself, but appends each sending to later.
-func (r Recorder) Into(later *[]func(context.Context)) Recorder {
-	r.later = later
-	return r
-}
-
-// Normal records a change.
-func (r Recorder) Normal(ctx context.Context, reason, format string, args ...any) {
-	r.record(ctx, corev1.EventTypeNormal, reason, fmt.Sprintf(format, args...))
-}
-
-// Warning records something that a person should look at.
-func (r Recorder) Warning(ctx context.Context, reason, format string, args ...any) {
-	r.record(ctx, corev1.EventTypeWarning, reason, fmt.Sprintf(format, args...))
+// Warning adds an Event about something that a person should look at.
+func (l *List) Warning(reason, message string) {
+	*l = append(*l, Event{corev1.EventTypeWarning, reason, message, time.Now()})
 }
 
 // NewStall warns of the Stalled condition in after, unless before had it already.
-// Call it when after has been saved, so that it never repeats, after a restart either.
-func (r Recorder) NewStall(ctx context.Context, before, after []metav1.Condition) {
+// Call it once after has been saved: the warning then never repeats, even across a restart.
+func (l *List) NewStall(before, after []metav1.Condition) {
 	was, is := meta.FindStatusCondition(before, status.TypeStalled), meta.FindStatusCondition(after, status.TypeStalled)
 	if is != nil && (was == nil || was.Reason != is.Reason || was.ObservedGeneration != is.ObservedGeneration) {
-		r.Warning(ctx, is.Reason, "%s", is.Message)
+		l.Warning(is.Reason, is.Message)
 	}
 }
 
-func (r Recorder) record(ctx context.Context, eventType, reason, message string) {
-	now, later := time.Now(), r.later
-	if r.later = nil; later == nil {
-		r.send(ctx, now, eventType, reason, message)
-	} else {
-		*later = append(*later, func(ctx context.Context) { r.send(ctx, now, eventType, reason, message) })
-	}
-}
-
-// send only logs a failure: a lost Event must not undo or repeat the change.
-func (r Recorder) send(ctx context.Context, now time.Time, eventType, reason, message string) {
+// Send sends the Events about obj. If the API server asks us to wait, it returns
+// the rest with that error. Any other failure is only logged: an Event is not worth a retry.
+func (l List) Send(ctx context.Context, client corev1client.EventsGetter, kind schema.GroupVersionKind, obj metav1.Object) (unsent List, _ error) {
 	logger := klog.FromContext(ctx)
-	logger.Info("Event", "type", eventType, "reason", reason, "message", message)
-	_, err := r.client.Events(r.subject.Namespace).Create(ctx, &corev1.Event{
-		ObjectMeta:          metav1.ObjectMeta{Name: util.GenerateEventName(r.subject.Name, now.UnixNano())},
-		InvolvedObject:      r.subject,
-		Type:                eventType,
-		Reason:              reason,
-		Message:             status.Shorten(message, 1024),
-		Source:              corev1.EventSource{Component: source},
-		ReportingController: source,
-		FirstTimestamp:      metav1.NewTime(now),
-		LastTimestamp:       metav1.NewTime(now),
-		Count:               1,
-	}, metav1.CreateOptions{})
-	if err != nil {
-		logger.Error(err, "Could not record the Event", "reason", reason)
+	for i, e := range l {
+		_, err := client.Events(obj.GetNamespace()).Create(ctx, &corev1.Event{
+			ObjectMeta: metav1.ObjectMeta{Name: util.GenerateEventName(obj.GetName(), e.Time.UnixNano())},
+			InvolvedObject: corev1.ObjectReference{
+				APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Namespace: obj.GetNamespace(), Name: obj.GetName(), UID: obj.GetUID(),
+			},
+			Type:                e.Type,
+			Reason:              e.Reason,
+			Message:             status.Shorten(e.Message, 1024),
+			Source:              corev1.EventSource{Component: source},
+			ReportingController: source,
+			FirstTimestamp:      metav1.NewTime(e.Time),
+			LastTimestamp:       metav1.NewTime(e.Time),
+			Count:               1,
+		}, metav1.CreateOptions{})
+		if _, throttled := apierrors.SuggestsClientDelay(err); throttled {
+			return l[i:], status.Refusal("record an Event", err)
+		}
+		logger.Info("Event", "type", e.Type, "reason", e.Reason, "message", e.Message)
+		if err != nil {
+			logger.Error(err, "Could not record the Event", "reason", e.Reason)
+		}
 	}
+	return nil, nil
 }

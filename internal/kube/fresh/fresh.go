@@ -2,6 +2,9 @@
 //
 // A write reaches the informer's cache only when the watch brings it back. A
 // reconcile that ran before then would see the old object and write again.
+//
+// client-go's MutationCache does the same job, but forgets by size and age, and can
+// bring back an object that was deleted. This asks the store how far its watch has come.
 package fresh
 
 import (
@@ -33,7 +36,7 @@ type Cache[T Object] struct {
 // New overlays lister, which must read from informer.
 func New[T Object](informer cache.SharedInformer, lister func(cache.ObjectName) (T, error)) (*Cache[T], error) {
 	c := &Cache[T]{lister: lister, store: informer.GetStore(), written: map[cache.ObjectName]T{}}
-	// Looking is enough to drop a write that has come back.
+	// unseen forgets a write once the watch has brought it back.
 	look := func(obj any) {
 		if name, err := cache.DeletionHandlingObjectToName(obj); err == nil {
 			c.unseen(name)

@@ -7,13 +7,11 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coreinformers "k8s.io/client-go/informers/core/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
-	"schedule.rs/tdset-controller/internal/app/informers"
-	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/kube/fresh"
 	"schedule.rs/tdset-controller/internal/kube/status"
 )
@@ -26,20 +24,16 @@ type Kinds struct {
 	kube        kubernetes.Interface
 }
 
-// NewKinds returns Kinds that read from shared and write through kube.
-func NewKinds(kube kubernetes.Interface, shared *informers.Set) (Kinds, error) {
-	deployments, deploymentsErr := fresh.New(shared.Deployments, func(name cache.ObjectName) (*appsv1.Deployment, error) {
-		if trimmed, err := workload.Lister(shared.Deployments)(name); err == nil && trimmed.Whole != nil {
-			whole := &appsv1.Deployment{}
-			return whole, whole.Unmarshal(trimmed.Whole)
-		}
-		return nil, apierrors.NewNotFound(appsv1.Resource("deployments"), name.Name)
+// NewKinds returns Kinds that read from these informers and write through kube.
+// getDeployment reads from deploymentInformer, which may cache Deployments in another form.
+func NewKinds(kube kubernetes.Interface, serviceInformer coreinformers.ServiceInformer, configMapInformer coreinformers.ConfigMapInformer,
+	deploymentInformer cache.SharedInformer, getDeployment func(cache.ObjectName) (*appsv1.Deployment, error)) (Kinds, error) {
+	deployments, deploymentsErr := fresh.New(deploymentInformer, getDeployment)
+	services, servicesErr := fresh.New(serviceInformer.Informer(), func(name cache.ObjectName) (*corev1.Service, error) {
+		return serviceInformer.Lister().Services(name.Namespace).Get(name.Name)
 	})
-	services, servicesErr := fresh.New(shared.Services.TypedInformer(), func(name cache.ObjectName) (*corev1.Service, error) {
-		return shared.Services.Lister().Services(name.Namespace).Get(name.Name)
-	})
-	configMaps, configMapsErr := fresh.New(shared.ConfigMaps.TypedInformer(), func(name cache.ObjectName) (*corev1.ConfigMap, error) {
-		return shared.ConfigMaps.Lister().ConfigMaps(name.Namespace).Get(name.Name)
+	configMaps, configMapsErr := fresh.New(configMapInformer.Informer(), func(name cache.ObjectName) (*corev1.ConfigMap, error) {
+		return configMapInformer.Lister().ConfigMaps(name.Namespace).Get(name.Name)
 	})
 	return Kinds{
 		kube: kube,
@@ -47,7 +41,7 @@ func NewKinds(kube kubernetes.Interface, shared *informers.Set) (Kinds, error) {
 			name: "Deployment", empty: &appsv1.Deployment{}, cache: deployments,
 			client: func(namespace string) client[*appsv1.Deployment] { return kube.AppsV1().Deployments(namespace) },
 			// The earlier operator labelled only the pods. A selector cannot
-			// change, so one that differs could not be mended either.
+			// change, so one that differs could not be patched either.
 			marks: func(d *appsv1.Deployment) map[string]string { return d.Spec.Selector.MatchLabels },
 		},
 		Services: &Kind[*corev1.Service]{

@@ -1,4 +1,4 @@
-// Package owned keeps the children of an object as their owner wants them.
+// Package owned creates, adopts and patches the objects that another object owns.
 //
 // An owner describes a child by a function that sets the fields it cares about.
 // Run on an empty object, that gives what to create. Run on a copy of the live
@@ -22,17 +22,19 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/tools/cache"
 
-	"schedule.rs/tdset-controller/internal/app/informers"
 	"schedule.rs/tdset-controller/internal/kube/events"
 	"schedule.rs/tdset-controller/internal/kube/fresh"
 	"schedule.rs/tdset-controller/internal/kube/status"
 )
 
-// Owner is the object whose children are being kept.
+// Managed labels every child, so that a cache can leave out all other objects.
+var Managed = labels.Set{"app.kubernetes.io/managed-by": "tdset-controller"}
+
+// Owner is the object that the children belong to.
 type Owner struct {
 	metav1.Object
 	Kind   schema.GroupVersionKind
-	Events events.Recorder
+	Events *events.List
 	// Live reads the owner from the API server, past the cache.
 	Live func(context.Context) (metav1.Object, error)
 }
@@ -60,7 +62,7 @@ type client[T any] interface {
 	Delete(ctx context.Context, name string, opts metav1.DeleteOptions) error
 }
 
-// Kind keeps the children of one kind.
+// Kind manages the children of one kind.
 type Kind[T object[T]] struct {
 	name   string
 	empty  T
@@ -78,18 +80,18 @@ func (k *Kind[T]) Get(owner Owner, name string) (T, bool) {
 
 // Ensure makes a child exist and have its shape.
 func (k *Kind[T]) Ensure(ctx context.Context, owner Owner, child Child[T]) (T, error) {
-	obj, err := k.Claim(ctx, owner, child)
+	obj, err := k.CreateOrAdopt(ctx, owner, child)
 	if err != nil {
 		return obj, err
 	}
-	return k.Mend(ctx, owner, obj, child)
+	return k.PatchIfChanged(ctx, owner, obj, child)
 }
 
-// Claim returns a child, after creating or adopting it if need be.
-func (k *Kind[T]) Claim(ctx context.Context, owner Owner, child Child[T]) (T, error) {
+// CreateOrAdopt returns a child, and first creates or adopts it if the owner does not have it.
+func (k *Kind[T]) CreateOrAdopt(ctx context.Context, owner Owner, child Child[T]) (T, error) {
 	obj, found := k.cache.Get(cache.NewObjectName(owner.GetNamespace(), child.Name))
 	if !found {
-		// The cache has only our own objects, so it cannot see a stranger of this name.
+		// The cache has only our own objects, so it cannot see someone else's of this name.
 		var err error
 		obj, err = k.client(owner.GetNamespace()).Get(ctx, child.Name, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
@@ -102,16 +104,16 @@ func (k *Kind[T]) Claim(ctx context.Context, owner Owner, child Child[T]) (T, er
 		return obj, nil
 	}
 	if conflict := k.conflict(owner, obj, child); conflict != nil {
-		// A stranger's events lead to its own owner, or reach no cache at all.
+		// No watch would tell us when that object goes, so we poll.
 		conflict.Retry = true
 		return obj, conflict
 	}
 	return k.adopt(ctx, owner, obj)
 }
 
-// Mend gives a claimed child its shape again, by sending the difference if there
-// is any. On failure it returns obj.
-func (k *Kind[T]) Mend(ctx context.Context, owner Owner, obj T, child Child[T]) (T, error) {
+// PatchIfChanged undoes drift: it sends what differs between a child and its shape.
+// On failure it returns obj.
+func (k *Kind[T]) PatchIfChanged(ctx context.Context, owner Owner, obj T, child Child[T]) (T, error) {
 	edited := obj.DeepCopy()
 	child.apply(edited)
 	if same(obj, edited) {
@@ -127,7 +129,7 @@ func (k *Kind[T]) Mend(ctx context.Context, owner Owner, obj T, child Child[T]) 
 	}
 	obj, changed, err := k.send(ctx, obj, patch)
 	if changed {
-		owner.Events.Normal(ctx, "Updated", "Updated %s to match the spec", k.title(child.Name))
+		owner.Events.Normal("Updated", "Updated %s to match the spec", k.title(child.Name))
 	}
 	return obj, err
 }
@@ -142,14 +144,14 @@ func (k *Kind[T]) Remove(ctx context.Context, owner Owner, name string) error {
 	if apierrors.IsNotFound(err) {
 		return nil
 	} else if err == nil {
-		owner.Events.Normal(ctx, "Deleted", "Deleted %s", k.title(name))
+		owner.Events.Normal("Deleted", "Deleted %s", k.title(name))
 	}
 	return status.Refusal("delete "+k.title(name), err)
 }
 
 func (k *Kind[T]) create(ctx context.Context, owner Owner, child Child[T]) (T, error) {
 	obj := k.empty.DeepCopy()
-	if err := owner.confirm(ctx); err != nil {
+	if err := owner.checkExists(ctx); err != nil {
 		return obj, err
 	}
 	obj.SetNamespace(owner.GetNamespace())
@@ -159,7 +161,7 @@ func (k *Kind[T]) create(ctx context.Context, owner Owner, child Child[T]) (T, e
 	created, err := k.client(obj.GetNamespace()).Create(ctx, obj, metav1.CreateOptions{})
 	k.cache.Wrote(cache.MetaObjectToName(obj), created, err)
 	if err == nil {
-		owner.Events.Normal(ctx, "Created", "Created %s", k.title(child.Name))
+		owner.Events.Normal("Created", "Created %s", k.title(child.Name))
 	}
 	return created, status.Refusal("create "+k.title(child.Name), err)
 }
@@ -180,7 +182,7 @@ func (k *Kind[T]) adopt(ctx context.Context, owner Owner, obj T) (T, error) {
 	if obj.GetDeletionTimestamp() != nil {
 		return obj, fmt.Errorf("%s is still being deleted", k.title(obj.GetName()))
 	}
-	if err := owner.confirm(ctx); err != nil {
+	if err := owner.checkExists(ctx); err != nil {
 		return obj, err
 	}
 	adopted := obj.DeepCopy()
@@ -195,7 +197,7 @@ func (k *Kind[T]) adopt(ctx context.Context, owner Owner, obj T) (T, error) {
 	}
 	obj, changed, err := k.send(ctx, obj, patch)
 	if changed {
-		owner.Events.Normal(ctx, "Adopted", "Adopted %s", k.title(obj.GetName()))
+		owner.Events.Normal("Adopted", "Adopted %s", k.title(obj.GetName()))
 	}
 	return obj, err
 }
@@ -213,8 +215,8 @@ func (k *Kind[T]) send(ctx context.Context, obj T, patch []byte) (result T, chan
 
 func (k *Kind[T]) title(name string) string { return k.name + " " + name }
 
-// same is asked in every reconcile, and the answer is nearly always yes. The
-// generated protobuf encoders say so many times faster than reflection does.
+// same runs in every reconcile, and is nearly always true. Comparing the protobuf
+// encodings finds that out many times faster than reflection does.
 func same[T object[T]](a, b T) bool {
 	first, firstErr := a.Marshal()
 	second, secondErr := b.Marshal()
@@ -239,13 +241,13 @@ func difference[T any](before, after T) ([]byte, error) {
 var unescapeHTML = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
 
 func (c Child[T]) apply(obj T) {
-	obj.SetLabels(labels.Merge(labels.Merge(obj.GetLabels(), c.Labels), informers.Managed))
+	obj.SetLabels(labels.Merge(labels.Merge(obj.GetLabels(), c.Labels), Managed))
 	c.Shape(obj)
 }
 
-// confirm makes sure that the owner still exists. The cache may not yet know of
-// its deletion, and the garbage collector would delete what it adopted.
-func (o Owner) confirm(ctx context.Context) error {
+// checkExists asks the API server, because the cache may not know yet that the owner
+// was deleted. The garbage collector would then delete the child that we adopt.
+func (o Owner) checkExists(ctx context.Context) error {
 	live, err := o.Live(ctx)
 	if err == nil && (live.GetUID() != o.GetUID() || live.GetDeletionTimestamp() != nil) {
 		return status.ErrOutdated

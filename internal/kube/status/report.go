@@ -13,6 +13,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"schedule.rs/tdset-controller/internal/kube/alarm"
 )
 
 // The types of condition.
@@ -22,14 +24,13 @@ const (
 	TypeStalled     = "Stalled"
 )
 
-// listed keeps status small when a thousand workloads fail at once.
+// listed is how many errors a message quotes. A thousand workloads may fail at once.
 const listed = 3
 
 // Retrying is the reason of Reconciling after a request failed.
 const Retrying = "Retrying"
 
-// Report collects the outcome of one reconcile. A step that fails is noted
-// here, so the steps that do not depend on it still run.
+// Report collects what the conditions are made from: errors, and how far the pods are.
 type Report struct {
 	stalls    []*Stall
 	failures  []error
@@ -38,16 +39,29 @@ type Report struct {
 	suspended bool
 }
 
-// Note records the outcome of a step, and reports whether it succeeded.
-func (r *Report) Note(err error) bool {
-	if stall, ok := errors.AsType[*Stall](err); ok {
+// Add records the error of a step, or each of several that errors.Join has joined. nil adds nothing.
+func (r *Report) Add(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, err := range joined.Unwrap() {
+			r.Add(err)
+		}
+	} else if stall, ok := errors.AsType[*Stall](err); ok {
 		if !slices.ContainsFunc(r.stalls[:min(len(r.stalls), listed)], func(s *Stall) bool { return *s == *stall }) {
 			r.stalls = append(r.stalls, stall)
 		}
 	} else if err != nil && len(r.failures) < listed {
 		r.failures = append(r.failures, err)
 	}
-	return err == nil
+}
+
+// Requeue turns the error of a reconcile into what the loop needs: the failures
+// that deserve a quick retry, and a wake-up that is early enough for any Stall.
+func Requeue(err error, now, planned time.Time) (wakeAt time.Time, _ error) {
+	var r Report
+	if r.Add(err); r.WillRetry() {
+		planned = alarm.Earliest(planned, now.Add(RetryEvery))
+	}
+	return planned, r.Err()
 }
 
 // Progress records how far the pods are, and whether they still have to catch up.
@@ -66,7 +80,7 @@ func (r *Report) Rollout(d *appsv1.Deployment) {
 	r.Progress(fmt.Sprintf("%d of %d pods are ready.", seen.ReadyReplicas, want), waiting)
 	for _, c := range seen.Conditions {
 		if current && waiting && c.Type == appsv1.DeploymentProgressing && c.Reason == "ProgressDeadlineExceeded" {
-			r.Note(Stalled(RolloutStuck, "Deployment %s is past its progress deadline. See why with: kubectl -n %s describe deployment %[1]s", d.Name, d.Namespace))
+			r.Add(Stalled(RolloutStuck, "Deployment %s is past its progress deadline. See why with: kubectl -n %s describe deployment %[1]s", d.Name, d.Namespace))
 		}
 	}
 }
@@ -74,8 +88,8 @@ func (r *Report) Rollout(d *appsv1.Deployment) {
 // Err returns the failures that deserve a quick retry.
 func (r *Report) Err() error { return errors.Join(r.failures...) }
 
-// Outdated reports whether the reconcile worked from a stale cache. What it saw
-// is then not worth saving, as the retry is about to see better.
+// Outdated reports whether the reconcile worked from a stale cache. Its status is
+// then not written, because the retry that follows will have newer objects.
 func (r *Report) Outdated() bool { return errors.Is(r.Err(), ErrOutdated) }
 
 // HasTrouble reports whether any step failed.
@@ -84,15 +98,6 @@ func (r *Report) HasTrouble() bool { return r.failures != nil || r.stalls != nil
 // WillRetry reports whether something failed that is going to be tried again.
 func (r *Report) WillRetry() bool {
 	return r.failures != nil || slices.ContainsFunc(r.stalls, func(s *Stall) bool { return s.Retry })
-}
-
-// Wake returns planned, or an earlier time if a stall must be tried again.
-func (r *Report) Wake(now, planned time.Time) time.Time {
-	retry := now.Add(RetryEvery)
-	if r.WillRetry() && (planned.IsZero() || retry.Before(planned)) {
-		return retry
-	}
-	return planned
 }
 
 // Conditions returns all the conditions that an object should have. Each keeps
@@ -119,22 +124,18 @@ func (r *Report) Conditions(old []metav1.Condition, generation int64, now time.T
 		reason, message = "Reconciled", r.progress
 	}
 
-	condition := func(kind string, status metav1.ConditionStatus) metav1.Condition {
-		return metav1.Condition{Type: kind, Status: status, Reason: reason, Message: Shorten(message, 4096),
-			ObservedGeneration: generation, LastTransitionTime: metav1.NewTime(now.Truncate(time.Second))}
+	conditions := slices.DeleteFunc(slices.Clone(old), func(c metav1.Condition) bool {
+		return c.Type != TypeReady && c.Type != abnormal || c.LastTransitionTime.IsZero()
+	})
+	set := func(kind string, status metav1.ConditionStatus) {
+		meta.SetStatusCondition(&conditions, metav1.Condition{Type: kind, Status: status, Reason: reason, Message: Shorten(message, 4096),
+			ObservedGeneration: generation, LastTransitionTime: metav1.NewTime(now.Truncate(time.Second))})
 	}
 	if abnormal == "" {
-		return KeepTransitionTimes(old, []metav1.Condition{condition(TypeReady, metav1.ConditionTrue)})
-	}
-	return KeepTransitionTimes(old, []metav1.Condition{condition(TypeReady, metav1.ConditionFalse), condition(abnormal, metav1.ConditionTrue)})
-}
-
-// KeepTransitionTimes gives conditions the times of old ones with the same status.
-func KeepTransitionTimes(old, conditions []metav1.Condition) []metav1.Condition {
-	for i, c := range conditions {
-		if before := meta.FindStatusCondition(old, c.Type); before != nil && before.Status == c.Status && !before.LastTransitionTime.IsZero() {
-			conditions[i].LastTransitionTime = before.LastTransitionTime
-		}
+		set(TypeReady, metav1.ConditionTrue)
+	} else {
+		set(TypeReady, metav1.ConditionFalse)
+		set(abnormal, metav1.ConditionTrue)
 	}
 	return conditions
 }

@@ -35,10 +35,9 @@ func TestConditions(t *testing.T) {
 		"Ready=True/Reconciled":                                func(r *Report) { r.Rollout(deployment(2)) },
 		"Ready=False/Progressing Reconciling=True/Progressing": func(r *Report) { r.Rollout(deployment(1)) },
 		"Ready=False/RolloutStuck Stalled=True/RolloutStuck":   func(r *Report) { r.Rollout(deployment(1, late)) },
-		"Ready=False/Retrying Reconciling=True/Retrying":       func(r *Report) { r.Note(errors.New("timeout")) },
+		"Ready=False/Retrying Reconciling=True/Retrying":       func(r *Report) { r.Add(errors.New("timeout")) },
 		"Ready=False/Conflict Stalled=True/Conflict": func(r *Report) {
-			r.Note(errors.New("timeout"))
-			r.Note(Stalled(Conflict, "taken"))
+			r.Add(errors.Join(errors.New("timeout"), errors.Join(nil, Stalled(Conflict, "taken"))))
 		},
 	} {
 		var r Report
@@ -70,19 +69,22 @@ func TestRefusal(t *testing.T) {
 		{apierrors.NewForbidden(resource, "shop", errors.New("quota")), Forbidden},
 		{apierrors.NewInvalid(kind, "shop", field.ErrorList{field.Required(field.NewPath("spec"), "")}), Rejected},
 		{apierrors.NewInvalid(kind, "shop", field.ErrorList{field.Invalid(field.NewPath("metadata", "uid"), "1", "immutable")}), "outdated"},
+		// This is the answer to a JSON patch whose path is missing.
+		{apierrors.NewGenericServerResponse(422, "", schema.GroupResource{}, "", "remove operation does not apply", 0, false), "outdated"},
 		{apierrors.NewConflict(resource, "shop", errors.New("changed")), "outdated"},
 		{apierrors.NewTooManyRequests("slow down", 1), "retry"},
 		{apierrors.NewInternalError(errors.New("etcd")), "retry"},
 	} {
 		var r Report
-		r.Note(Refusal("create Service shop", c.err))
+		refusal := Refusal("create Service shop", c.err)
+		r.Add(refusal)
 		got, wantWake := "retry", noon.Add(RetryEvery)
 		if errors.Is(r.Err(), ErrOutdated) {
 			got = "outdated"
 		} else if r.Err() == nil {
 			got = r.Conditions(nil, 1, noon)[1].Reason
 		}
-		if wake := r.Wake(noon, time.Time{}); got != c.want || !wake.Equal(wantWake) {
+		if wake, _ := Requeue(refusal, noon, time.Time{}); got != c.want || !wake.Equal(wantWake) {
 			t.Errorf("%v gives %s and a wake-up at %v, want %s and %v", c.err, got, wake, c.want, wantWake)
 		}
 	}

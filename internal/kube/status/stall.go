@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // The reasons of the Stalled condition.
@@ -22,6 +23,7 @@ const (
 	InvalidOwnSize   = "InvalidOwnSize"
 	Forbidden        = "Forbidden"
 	Rejected         = "Rejected"
+	Overruled        = "Overruled"
 	PageTooBig       = "PageTooBig"
 	RolloutStuck     = "RolloutStuck"
 )
@@ -52,6 +54,17 @@ func Stalled(reason, format string, args ...any) *Stall {
 	return &Stall{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
+// RetryStalled returns a Stall that is tried again every RetryEvery.
+func RetryStalled(reason, format string, args ...any) *Stall {
+	return &Stall{Reason: reason, Message: fmt.Sprintf(format, args...), Retry: true}
+}
+
+// Is reports whether err is a Stall with this reason.
+func Is(err error, reason string) bool {
+	stall, ok := errors.AsType[*Stall](err)
+	return ok && stall.Reason == reason
+}
+
 // Refusal turns the error of a request into a Stall if asking again soon would
 // get the same answer. doing is what was tried, such as "create Service shop".
 func Refusal(doing string, err error) error {
@@ -61,15 +74,13 @@ func Refusal(doing string, err error) error {
 	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
 		return &Stall{Reason: Forbidden, Message: "Cannot " + doing + ": the namespace is being deleted."}
 	case apierrors.IsForbidden(err):
-		return &Stall{Reason: Forbidden, Retry: true, Message: fmt.Sprintf(
-			"Cannot %s: %v. Grant the controller that right, or lift the quota or policy that forbids it.", doing, err)}
-	case replaced(err):
-		return fmt.Errorf("cannot %s: %w", doing, ErrOutdated)
+		return RetryStalled(Forbidden, "Cannot %s: %v. Grant the controller that right, or lift the quota or policy that forbids it.", doing, err)
+	case patchMissed(err), apierrors.IsConflict(err), apierrors.IsNotFound(err), apierrors.IsAlreadyExists(err):
+		return fmt.Errorf("cannot %s: %w: %s", doing, ErrOutdated, err.Error())
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsRequestEntityTooLargeError(err):
-		return &Stall{Reason: Rejected, Retry: true, Message: fmt.Sprintf(
-			"Cannot %s: %v. Correct the spec, or the policy that refuses it.", doing, err)}
-	case apierrors.IsConflict(err), apierrors.IsNotFound(err), apierrors.IsAlreadyExists(err):
-		return fmt.Errorf("cannot %s: %w: %w", doing, ErrOutdated, err)
+		return RetryStalled(Rejected, "Cannot %s: %v. Correct the spec, or the policy that refuses it.", doing, err)
+	case apierrors.IsTooManyRequests(err):
+		return fmt.Errorf("cannot %s yet, because the API server is throttling the controller: %w", doing, err)
 	}
 	return fmt.Errorf("cannot %s: %w", doing, err)
 }
@@ -78,16 +89,15 @@ func Refusal(doing string, err error) error {
 // is retried without a word in status.
 var ErrOutdated = errors.New("the object changed meanwhile")
 
-// replaced reports whether a patch that named a UID met another object.
-func replaced(err error) bool {
+// patchMissed reports whether a patch met another object than the one it was made
+// for. The API server calls that invalid, and not a conflict: it blames metadata.uid
+// if that differs, and names nothing at all if a path of a JSON patch is missing.
+func patchMissed(err error) bool {
 	refusal, ok := errors.AsType[*apierrors.StatusError](err)
-	if !ok || refusal.ErrStatus.Details == nil {
+	if !ok || !apierrors.IsInvalid(err) || refusal.ErrStatus.Details == nil {
 		return false
 	}
-	for _, cause := range refusal.ErrStatus.Details.Causes {
-		if cause.Field == "metadata.uid" {
-			return true
-		}
-	}
-	return false
+	details := refusal.ErrStatus.Details
+	return details.Name == "" && len(details.Causes) == 0 ||
+		slices.ContainsFunc(details.Causes, func(cause metav1.StatusCause) bool { return cause.Field == "metadata.uid" })
 }

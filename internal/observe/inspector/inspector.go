@@ -12,8 +12,6 @@ import (
 
 	"k8s.io/client-go/tools/cache"
 
-	"schedule.rs/tdset-controller/internal/app/informers"
-	"schedule.rs/tdset-controller/internal/controller/tdset"
 	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/observe/trace"
 	"schedule.rs/tdset-controller/pkg/schedule"
@@ -27,8 +25,15 @@ const maxListed = 200
 
 // Scope is the caches of one namespace, or of all.
 type Scope struct {
-	Informers *informers.Set
-	Calendars *tdset.Calendars
+	Informers []Informer
+	// Schedule returns nil for a TDSet that is missing or invalid.
+	Schedule func(tdset cache.ObjectName) *schedule.Schedule
+}
+
+// Informer is an informer and the resource that it watches.
+type Informer struct {
+	Resource string
+	cache.SharedInformer
 }
 
 type inspector struct {
@@ -95,7 +100,7 @@ func (i inspector) state(w http.ResponseWriter, r *http.Request) {
 	watches, totals := i.recorder.Pipeline()
 	s := state{Queues: i.recorder.Queues(), Totals: totals, Steps: i.recorder.Steps(followed(r))}
 	for n, scope := range i.scopes {
-		for row, informer := range scope.Informers.All() {
+		for row, informer := range scope.Informers {
 			keys := informer.GetStore().ListKeys()
 			if n == 0 {
 				s.Caches = append(s.Caches, cacheState{Resource: informer.Resource, Watch: watches[informer.Resource],
@@ -120,19 +125,13 @@ func (i inspector) state(w http.ResponseWriter, r *http.Request) {
 // followed reads a parameter such as TDSet/default/shop.
 func followed(r *http.Request) trace.Key {
 	kind, key, _ := strings.Cut(r.FormValue("object"), "/")
-	name, _ := cache.ParseObjectName(key)
-	return trace.Key{Kind: kind, ObjectName: name}
+	return trace.Key{Kind: kind, Name: key}
 }
 
 func (i inspector) week(w http.ResponseWriter, r *http.Request) {
-	key := followed(r)
+	key, _ := cache.ParseObjectName(followed(r).Name)
 	for _, scope := range i.scopes {
-		tds, err := scope.Informers.TDSets.Lister().TDSets(key.Namespace).Get(key.Name)
-		if err != nil {
-			continue
-		}
-		calendars, _ := scope.Calendars.For(&tds.Spec)
-		if rules, errs := schedule.Parse(&tds.Spec, calendars); errs == nil {
+		if rules := scope.Schedule(key); rules != nil {
 			now := time.Now().Truncate(time.Second)
 			if week, err := timeline.New(key.String(), rules, now, now.AddDate(0, 0, 7)); err == nil {
 				w.Header().Set("Content-Type", "image/svg+xml")

@@ -20,7 +20,7 @@ func Arrived(obj metav1.Object) {
 
 // Handled records that a handler saw a change and mapped it to a key. via says
 // how; an empty one means that the handler ignored the change.
-func Handled(kind string, name cache.ObjectName, change string, obj metav1.Object, via string) {
+func Handled[K fmt.Stringer](kind string, name K, change string, obj metav1.Object, via string) {
 	r := recorder
 	if r == nil {
 		return
@@ -29,16 +29,20 @@ func Handled(kind string, name cache.ObjectName, change string, obj metav1.Objec
 	if trimmed, ok := obj.(interface{ KindName() string }); ok {
 		what = trimmed.KindName()
 	}
+	// A TDSet's own handler has told of its change already.
+	if kind == Workload && what == "TDSet" {
+		return
+	}
 	text := fmt.Sprintf("%s %s was %s, at resourceVersion %s.", what, obj.GetName(), change, obj.GetResourceVersion())
 	if arrived, ok := r.arrivals.Get(obj.GetResourceVersion()); ok {
 		text += fmt.Sprintf(" It entered the FIFO %v ago, and is in the cache.", time.Since(arrived.(time.Time)).Round(time.Microsecond))
 	}
-	key := Key{kind, name}
+	key := Key{kind, name.String()}
 	r.add(key, Step{Stage: "watch", Text: text, version: obj.GetResourceVersion()})
 	switch {
 	case via == "":
 		text = "Only status changed, so the handler queued nothing."
-	case what == kind && obj.GetName() == name.Name:
+	case what == kind && cache.MetaObjectToName(obj).String() == key.Name:
 		text = "The handler mapped it to its own key."
 	default:
 		text = "The handler mapped it to this key by " + via + "."

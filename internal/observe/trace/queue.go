@@ -8,28 +8,37 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
 )
 
-// Queue is a workqueue of keys.
-type Queue = workqueue.TypedRateLimitingInterface[cache.ObjectName]
+// QueueKey is what a controller's queue holds.
+type QueueKey interface {
+	comparable
+	fmt.Stringer
+}
 
-// NewQueue returns client-go's rate-limited queue, observed if recording is on.
-// stage is what the inspector calls it.
-func NewQueue(kind, stage, name string, limiter workqueue.TypedRateLimiter[cache.ObjectName]) Queue {
-	config := workqueue.TypedRateLimitingQueueConfig[cache.ObjectName]{Name: name, Clock: slowTicks{}}
-	if recorder == nil {
-		return workqueue.NewTypedRateLimitingQueueWithConfig(limiter, config)
+// NewQueue returns client-go's rate-limited queue around list, observed if recording
+// is on. stage is what the inspector calls it.
+func NewQueue[K QueueKey](kind, stage, name string, list workqueue.Queue[K], limiter workqueue.TypedRateLimiter[K]) workqueue.TypedRateLimitingInterface[K] {
+	around := func(list workqueue.Queue[K]) workqueue.TypedRateLimitingInterface[K] {
+		plain := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[K]{Name: name, Clock: slowTicks{}, Queue: list})
+		delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[K]{Name: name, Queue: plain})
+		return workqueue.NewTypedRateLimitingQueueWithConfig(limiter, workqueue.TypedRateLimitingQueueConfig[K]{DelayingQueue: delaying})
 	}
-	q := &queue{kind: kind, stage: stage, name: name, since: map[cache.ObjectName]time.Time{}, inWork: map[cache.ObjectName]bool{}, delayed: map[cache.ObjectName]bool{}}
-	config.DelayingQueue = workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[cache.ObjectName]{Name: name,
-		Queue: workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[cache.ObjectName]{Name: name, Queue: line{workqueue.DefaultQueue[cache.ObjectName](), q}})})
-	q.Queue = workqueue.NewTypedRateLimitingQueueWithConfig(limiter, config)
+	if recorder == nil {
+		return around(list)
+	}
+	q := &queue[K]{kind: kind, stage: stage, since: map[K]time.Time{}, inWork: map[K]bool{}, delayed: map[K]bool{}}
+	q.TypedRateLimitingInterface = around(line[K]{list, q})
 	recorder.mu.Lock()
 	defer recorder.mu.Unlock()
-	recorder.queues[name] = q
+	recorder.queues[name] = func() (QueueState, bool) {
+		running := !q.ShuttingDown()
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		return QueueState{Name: name, Queued: len(q.since), Waiting: len(q.delayed), InWork: len(q.inWork), Merged: q.merged, Retries: q.retries}, running
+	}
 	return q
 }
 
@@ -43,77 +52,77 @@ func (c slowTicks) NewTicker(every time.Duration) clock.Ticker {
 }
 
 // queue sees the calls from outside.
-type queue struct {
-	Queue
-	kind, stage, name string
+type queue[K QueueKey] struct {
+	workqueue.TypedRateLimitingInterface[K]
+	kind, stage string
 
 	mu              sync.Mutex
-	since           map[cache.ObjectName]time.Time
-	inWork, delayed map[cache.ObjectName]bool
+	since           map[K]time.Time
+	inWork, delayed map[K]bool
 	merged, retries int
 }
 
 // observe changes the counts, and records the text that change returns, if any.
-func (q *queue) observe(name cache.ObjectName, change func() string) {
+func (q *queue[K]) observe(name K, change func() string) {
 	q.mu.Lock()
 	text := change()
 	q.mu.Unlock()
 	if text != "" {
-		recorder.add(Key{q.kind, name}, Step{Stage: q.stage, Text: text})
+		recorder.add(Key{q.kind, name.String()}, Step{Stage: q.stage, Text: text})
 	}
 }
 
-func (q *queue) Add(name cache.ObjectName) {
+func (q *queue[K]) Add(name K) {
 	q.observe(name, func() string {
 		if q.inWork[name] {
 			return "A worker has the key, so it is only marked, and queued when that worker is done."
 		}
 		return ""
 	})
-	q.Queue.Add(name)
+	q.TypedRateLimitingInterface.Add(name)
 }
 
-func (q *queue) AddAfter(name cache.ObjectName, delay time.Duration) {
+func (q *queue[K]) AddAfter(name K, delay time.Duration) {
 	q.observe(name, func() string {
 		q.delayed[name] = true
 		return fmt.Sprintf("The key is held back for up to %v, so that more news can join it.", delay)
 	})
-	q.Queue.AddAfter(name, delay)
+	q.TypedRateLimitingInterface.AddAfter(name, delay)
 }
 
-func (q *queue) AddRateLimited(name cache.ObjectName) {
+func (q *queue[K]) AddRateLimited(name K) {
 	failures := q.NumRequeues(name) + 1
 	q.observe(name, func() string {
 		q.delayed[name], q.retries = true, q.retries+1
 		return fmt.Sprintf("The key backs off after failure %d.", failures)
 	})
-	q.Queue.AddRateLimited(name)
+	q.TypedRateLimitingInterface.AddRateLimited(name)
 }
 
-func (q *queue) Done(name cache.ObjectName) {
+func (q *queue[K]) Done(name K) {
 	q.observe(name, func() string {
 		delete(q.inWork, name)
 		return ""
 	})
-	q.Queue.Done(name)
+	q.TypedRateLimitingInterface.Done(name)
 }
 
 // line is the list inside the workqueue, which calls it after deciding whether a key is new.
-type line struct {
-	workqueue.Queue[cache.ObjectName]
-	q *queue
+type line[K QueueKey] struct {
+	workqueue.Queue[K]
+	q *queue[K]
 }
 
-func (l line) Push(name cache.ObjectName) {
+func (l line[K]) Push(name K) {
 	l.q.observe(name, func() string {
 		l.q.since[name] = time.Now()
 		delete(l.q.delayed, name)
-		return fmt.Sprintf("The key is queued, behind %d others.", l.Len())
+		return fmt.Sprintf("The key is queued, with %d others.", l.Len())
 	})
 	l.Queue.Push(name)
 }
 
-func (l line) Touch(name cache.ObjectName) {
+func (l line[K]) Touch(name K) {
 	l.q.observe(name, func() string {
 		l.q.merged++
 		delete(l.q.delayed, name)
@@ -122,7 +131,7 @@ func (l line) Touch(name cache.ObjectName) {
 	l.Queue.Touch(name)
 }
 
-func (l line) Pop() cache.ObjectName {
+func (l line[K]) Pop() K {
 	name := l.Queue.Pop()
 	l.q.observe(name, func() string {
 		waited := time.Since(l.q.since[name])
@@ -148,11 +157,9 @@ func (r *Recorder) Queues() (states []QueueState) {
 	r.mu.Lock()
 	queues := slices.Collect(maps.Values(r.queues))
 	r.mu.Unlock()
-	for _, q := range queues {
-		if !q.ShuttingDown() {
-			q.mu.Lock()
-			states = append(states, QueueState{Name: q.name, Queued: len(q.since), Waiting: len(q.delayed), InWork: len(q.inWork), Merged: q.merged, Retries: q.retries})
-			q.mu.Unlock()
+	for _, stateOf := range queues {
+		if state, running := stateOf(); running {
+			states = append(states, state)
 		}
 	}
 	slices.SortFunc(states, func(a, b QueueState) int { return cmp.Compare(a.Name, b.Name) })

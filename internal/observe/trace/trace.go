@@ -23,8 +23,12 @@ const (
 // Key is an object that a controller reconciles.
 type Key struct {
 	Kind string
-	cache.ObjectName
+	// Name is the key as the queue has it, such as default/shop.
+	Name string
 }
+
+// Workload is the Kind of the workload controller's keys. Their steps go into the history of the TDSet that holds them.
+const Workload = "Workload"
 
 // Step is one thing that was seen to happen. Its text never has a part of an
 // object's body or of an error, which could hold a secret.
@@ -41,10 +45,12 @@ type Step struct {
 type Recorder struct {
 	// arrivals and writes are by resourceVersion.
 	arrivals, writes *lru.Cache
+	// holders maps the Name of a Workload to that of its TDSet.
+	holders *lru.Cache
 
 	mu      sync.Mutex
 	steps   *lru.Cache
-	queues  map[string]*queue
+	queues  map[string]func() (QueueState, bool)
 	watches map[string]*Watch
 	totals  Totals
 }
@@ -60,13 +66,21 @@ var recorder *Recorder
 
 // Enable starts recording. Call it first, before there is any client or informer.
 func Enable() *Recorder {
-	recorder = &Recorder{arrivals: lru.New(maxVersions), writes: lru.New(maxVersions), steps: lru.New(maxKeys), queues: map[string]*queue{}, watches: map[string]*Watch{}}
+	recorder = &Recorder{arrivals: lru.New(maxVersions), writes: lru.New(maxVersions), holders: lru.New(maxVersions),
+		steps: lru.New(maxKeys), queues: map[string]func() (QueueState, bool){}, watches: map[string]*Watch{}}
 	cache.SetInformerMetricsProvider(fifoProbe{})
 	return recorder
 }
 
 func (r *Recorder) add(key Key, step Step) {
 	step.At = time.Now()
+	if key.Kind == Workload {
+		holder, held := r.holders.Get(key.Name)
+		if !held {
+			return
+		}
+		key, step.Text = Key{"TDSet", holder.(string)}, key.Name+": "+step.Text
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	kept, _ := r.steps.Get(key)
@@ -94,11 +108,11 @@ func (r *Recorder) Steps(key Key) []Step {
 type contextKey struct{}
 
 // With says which key the work under ctx is for.
-func With(ctx context.Context, kind string, name cache.ObjectName) context.Context {
+func With[K fmt.Stringer](ctx context.Context, kind string, name K) context.Context {
 	if recorder == nil {
 		return ctx
 	}
-	return context.WithValue(ctx, contextKey{}, Key{kind, name})
+	return context.WithValue(ctx, contextKey{}, Key{kind, name.String()})
 }
 
 // Note records a step of the work under ctx.
@@ -127,9 +141,16 @@ func Reconciled(ctx context.Context, took time.Duration, wakeAt time.Time, err e
 }
 
 // Rang records an alarm.
-func Rang(kind string, name cache.ObjectName) {
+func Rang[K fmt.Stringer](kind string, name K) {
 	if recorder != nil {
-		recorder.add(Key{kind, name}, Step{Stage: "alarm", Text: "The alarm rang. No watch event is involved."})
+		recorder.add(Key{kind, name.String()}, Step{Stage: "alarm", Text: "The alarm rang. No watch event is involved."})
+	}
+}
+
+// HeldBy records which TDSet holds a workload.
+func HeldBy[K fmt.Stringer](workload K, tdset cache.ObjectName) {
+	if recorder != nil {
+		recorder.holders.Add(workload.String(), tdset.String())
 	}
 }
 

@@ -15,6 +15,7 @@ func TestOffItAllocatesNothing(t *testing.T) {
 	if n := testing.AllocsPerRun(100, func() {
 		Note(With(base, "TDSet", name), "worker", "text")
 		Rang("TDSet", name)
+		HeldBy(name, name)
 		Wrote("1")
 	}); n != 0 {
 		t.Errorf("%v allocations", n)
@@ -23,7 +24,7 @@ func TestOffItAllocatesNothing(t *testing.T) {
 
 func TestTheQueueIsObserved(t *testing.T) {
 	r, name := Enable(), cache.NewObjectName("ns", "shop")
-	q := NewQueue("TDSet", "queue", "test", workqueue.DefaultTypedControllerRateLimiter[cache.ObjectName]())
+	q := NewQueue("TDSet", "queue", "test", workqueue.DefaultQueue[cache.ObjectName](), workqueue.DefaultTypedControllerRateLimiter[cache.ObjectName]())
 	defer q.ShutDown()
 	q.Add(name)
 	q.Add(name)
@@ -33,7 +34,7 @@ func TestTheQueueIsObserved(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	q.Done(name)
-	steps := r.Steps(Key{"TDSet", name})
+	steps := r.Steps(Key{"TDSet", name.String()})
 	for i, want := range []string{"is queued", "merge", "took the key", "only marked", "is queued"} {
 		if len(steps) != 5 || !strings.Contains(steps[i].Text, want) {
 			t.Fatalf("step %d should say %q: %+v", i, want, steps)
@@ -42,9 +43,9 @@ func TestTheQueueIsObserved(t *testing.T) {
 }
 
 func TestMemoryIsBoundedAndAFollowedKeyStays(t *testing.T) {
-	r, followed := Enable(), Key{"TDSet", cache.NewObjectName("ns", "shop")}
+	r, followed := Enable(), Key{"TDSet", "ns/shop"}
 	for range 2 * maxSteps {
-		Rang(followed.Kind, followed.ObjectName)
+		Rang(followed.Kind, cache.NewObjectName("ns", "shop"))
 	}
 	for i := range 3 * maxKeys {
 		Rang("TDSet", cache.NewObjectName("ns", fmt.Sprint(i)))
@@ -52,5 +53,15 @@ func TestMemoryIsBoundedAndAFollowedKeyStays(t *testing.T) {
 	}
 	if steps := len(r.Steps(followed)); steps != maxSteps || r.steps.Len() != maxKeys {
 		t.Errorf("%d steps and %d keys", steps, r.steps.Len())
+	}
+}
+
+func TestAWorkloadsStepsGoToItsHolder(t *testing.T) {
+	r, held, free := Enable(), cache.NewObjectName("ns", "web"), cache.NewObjectName("ns", "other")
+	HeldBy(held, cache.NewObjectName("ns", "nights"))
+	Rang(Workload, held)
+	Rang(Workload, free)
+	if steps := r.Steps(Key{"TDSet", "ns/nights"}); len(steps) != 1 || !strings.HasPrefix(steps[0].Text, "ns/web: ") || r.steps.Len() != 1 {
+		t.Errorf("%d keys, and the holder has %+v", r.steps.Len(), steps)
 	}
 }

@@ -1,4 +1,4 @@
-package metrics
+package tdset
 
 import (
 	"time"
@@ -12,34 +12,34 @@ import (
 	schedulelisters "schedule.rs/tdset-controller/pkg/generated/listers/schedule/v1"
 )
 
-func describe(name, help string, more ...string) *prometheus.Desc {
+func gauge(name, help string, more ...string) *prometheus.Desc {
 	return prometheus.NewDesc(name, help, append([]string{"namespace", "name"}, more...), nil)
 }
 
 var (
-	desired    = describe("tdset_desired_replicas", "The count that the schedule gives. Absent while released.")
-	ready      = describe("tdset_ready_replicas", "The ready pods of a TDSet's workloads.")
-	nextChange = describe("tdset_next_change_timestamp_seconds", "When the count next changes. In the past, it means that no controller has acted.")
-	stalled    = describe("tdset_stalled", "1 while a person must act, and else absent.", "reason")
-	retrying   = describe("tdset_retrying", "1 while a request for a TDSet keeps failing, and else absent.")
-	overridden = describe("tdset_override_active", "1 while an override applies, and else absent.")
+	desired    = gauge("tdset_desired_replicas", "The count that the schedule gives. Absent while released.")
+	ready      = gauge("tdset_ready_replicas", "The ready pods of a TDSet's workloads.")
+	nextChange = gauge("tdset_next_change_timestamp_seconds", "When the count next changes. In the past, it means that no controller has acted.")
+	stalled    = gauge("tdset_stalled", "1 while a person must act, and else absent.", "reason")
+	retrying   = gauge("tdset_retrying", "1 while a request for a TDSet keeps failing, and else absent.")
+	overridden = gauge("tdset_override_active", "1 while an override applies, and else absent.")
 )
 
-// ObserveTDSets reports on each TDSet from the caches, at the time of a scrape.
+// RegisterMetrics reports on each TDSet from the caches, at the time of a scrape.
 // So nothing is kept between scrapes, and a standby can answer too.
-func ObserveTDSets(listers ...schedulelisters.TDSetLister) error {
-	return prometheus.Register(tdsets(listers))
+func RegisterMetrics(listers ...schedulelisters.TDSetLister) error {
+	return prometheus.Register(collector(listers))
 }
 
-type tdsets []schedulelisters.TDSetLister
+type collector []schedulelisters.TDSetLister
 
-func (tdsets) Describe(out chan<- *prometheus.Desc) {
+func (collector) Describe(out chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{desired, ready, nextChange, stalled, retrying, overridden} {
 		out <- desc
 	}
 }
 
-func (listers tdsets) Collect(out chan<- prometheus.Metric) {
+func (listers collector) Collect(out chan<- prometheus.Metric) {
 	for _, lister := range listers {
 		// A lister cannot fail to list.
 		all, _ := lister.List(labels.Everything())

@@ -1,6 +1,4 @@
-// Package claim is what the controller notes on a TDSet that holds workloads. It
-// is in metadata, since status does not survive a restore from backup.
-package claim
+package policy
 
 import (
 	"context"
@@ -21,17 +19,18 @@ const (
 	kindsAnnotation = "schedule.rs/held-kinds"
 )
 
-// Claim is the finalizer and the annotation.
+// Claim is what the controller puts on a TDSet before it holds a workload. It is
+// in metadata, since status does not survive a restore from backup.
 type Claim struct {
 	// Finalizer makes a deletion wait until the workloads are released.
 	Finalizer bool
-	// Kinds are the other kinds of which an object may be held. Nothing watches
-	// them unless told, and the spec may have moved on to another target.
+	// Kinds are the custom kinds of which an object may be held. After an edit of
+	// scaleTargetRef and a restart, nothing else would say where to look for it.
 	Kinds []metav1.TypeMeta
 }
 
-// Of reads a TDSet's claim.
-func Of(tds *schedulev1.TDSet) Claim {
+// ClaimOf reads a TDSet's claim.
+func ClaimOf(tds *schedulev1.TDSet) Claim {
 	c := Claim{Finalizer: slices.Contains(tds.Finalizers, finalizer)}
 	if text := tds.Annotations[kindsAnnotation]; text != "" && json.Unmarshal([]byte(text), &c.Kinds) != nil {
 		c.Kinds = nil
@@ -39,32 +38,18 @@ func Of(tds *schedulev1.TDSet) Claim {
 	return c
 }
 
-// Kinds returns the claimed kinds of a TDSet, which may be nil.
-func Kinds(tds *schedulev1.TDSet) (kinds []schema.GroupVersionKind) {
-	if tds != nil {
-		for _, kind := range Of(tds).Kinds {
-			kinds = append(kinds, kind.GroupVersionKind())
-		}
-	}
-	return kinds
+// Has reports whether a kind is claimed, in any version.
+func (c Claim) Has(kind schema.GroupKind) bool {
+	return slices.ContainsFunc(c.Kinds, func(t metav1.TypeMeta) bool { return t.GroupVersionKind().GroupKind() == kind })
 }
 
-// With returns a claim that has these as well.
-func (c Claim) With(kinds []metav1.TypeMeta, finalizer bool) Claim {
-	for _, kind := range kinds {
-		if !slices.Contains(c.Kinds, kind) {
-			c.Kinds = append(c.Kinds, kind)
-		}
-	}
-	c.Finalizer = c.Finalizer || finalizer
-	return c
+// Equal reports whether two claims are the same.
+func (c Claim) Equal(other Claim) bool {
+	return c.Finalizer == other.Finalizer && slices.Equal(c.Kinds, other.Kinds)
 }
 
-// Set gives a TDSet a claim. If it has that already, Set returns tds itself.
-func Set(ctx context.Context, client versioned.Interface, tds *schedulev1.TDSet, c Claim) (*schedulev1.TDSet, error) {
-	if has := Of(tds); has.Finalizer == c.Finalizer && slices.Equal(has.Kinds, c.Kinds) {
-		return tds, nil
-	}
+// PatchClaim gives a TDSet a claim.
+func PatchClaim(ctx context.Context, client versioned.Interface, tds *schedulev1.TDSet, c Claim) (*schedulev1.TDSet, error) {
 	// An update would send the spec back as Go spells it, which GitOps tools see as drift.
 	var patch struct {
 		Metadata struct {

@@ -1,4 +1,4 @@
-package tdset
+package policy
 
 import (
 	"sync"
@@ -43,6 +43,17 @@ func (c *Calendars) For(spec *schedulev1.TDSetSpec) (calendars map[string]*sched
 		}
 	}
 	return calendars, stalls
+}
+
+// sources returns the cached Calendars that a spec names, with nil for a missing one.
+func (c *Calendars) sources(spec *schedulev1.TDSetSpec) (sources []*schedulev1.Calendar) {
+	for _, e := range spec.Exceptions {
+		if e.Calendar != "" {
+			source, _ := c.lister.Get(e.Calendar)
+			sources = append(sources, source)
+		}
+	}
+	return sources
 }
 
 func (c *Calendars) get(name string) parsedCalendar {

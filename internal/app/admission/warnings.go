@@ -1,0 +1,64 @@
+package admission
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"schedule.rs/tdset-controller/internal/controller/policy"
+	"schedule.rs/tdset-controller/internal/controller/workload"
+	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/scaling"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+)
+
+// clusterWarnings says what a TDSet that is not stored yet would meet in the cluster.
+// It changes nothing, and starts no informer.
+func clusterWarnings(ctx context.Context, client workload.Client, caches *workload.Caches, tds *schedulev1.TDSet) (warnings []string) {
+	// check returns why the TDSet could not hold a workload.
+	check := func(w *scaling.Object) (heldByAnother string, conflict error) {
+		holder, conflict := caches.Snapshot(w.Ref(), w, time.Now()).Holder()
+		if holder != nil && holder.Name != tds.Name {
+			heldByAnother = fmt.Sprintf("%v is held by TDSet %s, and only one of the two can scale it", w, holder.Name)
+		}
+		return heldByAnother, conflict
+	}
+
+	scope := policy.ScopeOf(tds)
+	if scope.OwnsTarget {
+		return nil
+	}
+	if scope.Selector != nil {
+		const listed = 3
+		selected := caches.Selected(tds.Namespace, scope.Selector)
+		slices.SortFunc(selected, func(a, b *scaling.Object) int { return cmp.Compare(a.Name, b.Name) })
+		for _, w := range selected {
+			if held, _ := check(w); held != "" && len(warnings) < listed {
+				warnings = append(warnings, "spec.selector: "+held)
+			}
+		}
+		return warnings
+	}
+
+	var err error
+	var warning string
+	w := caches.Get(scope.Target)
+	if scope.HasCustomTarget() {
+		w, err = client.Get(ctx, scope.Target)
+	}
+	if w != nil {
+		warning, err = check(w)
+	} else if err == nil {
+		warning = fmt.Sprintf("there is no %s in this namespace yet", scope.Target.Title())
+	}
+	if stall, ok := errors.AsType[*status.Stall](err); ok {
+		warning = cmp.Or(warning, stall.Message)
+	}
+	if warning != "" {
+		warnings = append(warnings, "spec.scaleTargetRef: "+warning)
+	}
+	return warnings
+}

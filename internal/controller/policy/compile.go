@@ -1,0 +1,122 @@
+package policy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"schedule.rs/tdset-controller/internal/kube/owned"
+	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/scaling"
+	"schedule.rs/tdset-controller/internal/validation"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+	"schedule.rs/tdset-controller/pkg/schedule"
+)
+
+const minutesPerDay = 24 * 60
+
+// Compiled is a TDSet's policy for a stretch of time. It is shared, and must not be changed.
+type Compiled struct {
+	scaling.Policy
+	// The policy holds from from, up to the boundary Until.
+	from, Until time.Time
+	// Next is the next change of count, or nil.
+	Next     *schedule.Change
+	Warnings []string
+	// Err has a Stall for each thing that is wrong with the spec or its Calendars.
+	Err error
+
+	// rules is nil if there is nothing to follow. invalid says that only an override is left of them.
+	rules   *schedule.Schedule
+	invalid bool
+	// calendars are the versions that the rules were compiled with.
+	calendars []*schedulev1.Calendar
+}
+
+// ScopeOf returns what a TDSet asks for. An invalid selector matches nothing.
+func ScopeOf(tds *schedulev1.TDSet) scaling.Scope {
+	if tds.Spec.Selector != nil {
+		selector, err := metav1.LabelSelectorAsSelector(tds.Spec.Selector)
+		if err != nil {
+			selector = labels.Nothing()
+		}
+		return scaling.Scope{Selector: selector}
+	}
+	if ref := tds.Spec.ScaleTargetRef; ref != nil {
+		return scaling.Scope{Target: scaling.RefTo(tds.Namespace, ref.APIVersion, ref.Kind, ref.Name)}
+	}
+	return scaling.Scope{OwnsTarget: true, Target: scaling.Ref{GroupKind: scaling.Deployment.GroupKind, Namespace: tds.Namespace, Name: owned.DeploymentName(tds.Name)}}
+}
+
+// compile parses one generation of a TDSet. evaluate then asks it about a time.
+func compile(tds *schedulev1.TDSet, calendars *Calendars) Compiled {
+	c := Compiled{calendars: calendars.sources(&tds.Spec), Policy: scaling.Policy{
+		Name: tds.Name, Created: tds.CreationTimestamp.Time, Scope: ScopeOf(tds),
+		Order: scaling.Order{UID: tds.UID, Generation: tds.Generation},
+	}}
+	dates, stalls := calendars.For(&tds.Spec)
+	rules, errs := schedule.Parse(&tds.Spec, dates)
+	if errs != nil {
+		stalls = []error{status.Stalled(status.InvalidSchedule, "%v. Until this is corrected, only an override changes the workload.", errs.ToAggregate())}
+		// An override still works, so that whoever is on call need not fix the schedule first.
+		rules, _ = schedule.Parse(&schedulev1.TDSetSpec{Override: tds.Spec.Override, Suspend: true}, nil)
+	}
+	c.rules, c.invalid = rules, errs != nil
+	if errs := validation.Selector(tds); len(errs) > 0 {
+		stalls = append(stalls, status.Stalled(status.InvalidSpec, "%v. The workloads stay as they are until this is corrected.", errs.ToAggregate()))
+		c.rules = nil
+	}
+	c.Err = errors.Join(stalls...)
+	return c
+}
+
+// evaluate returns the policy that holds at now.
+func (c Compiled) evaluate(spec *schedulev1.TDSetSpec, calendars *Calendars, now time.Time) Compiled {
+	// Round(0) drops the monotonic reading, so that a step of the wall clock ends the policy.
+	c.from = now.Round(0)
+	c.Until = c.from.Add(time.Duration(cmp.Or(spec.IntervalMint, minutesPerDay)) * time.Minute)
+	c.Decision, c.Next, c.Warnings = schedule.Decision{Released: true, Suspended: true}, nil, nil
+	if c.rules == nil || c.invalid && c.rules.At(now).Suspended {
+		return c
+	}
+
+	// Plan yields the decision at now, and then each later one. A new rule with the
+	// same count is a boundary too, so that status.activeRule stays true.
+	for change := range c.rules.Plan(now, c.Until) {
+		if change.From.After(now) {
+			c.Until = change.From
+			break
+		}
+		c.Decision = change.Decision
+	}
+	if next, ok := c.rules.NextChange(now); ok {
+		c.Next = &next
+	}
+	dates, _ := calendars.For(spec)
+	c.Warnings = validation.PassedCalendars(spec, dates, now.In(c.rules.Location()))
+	for _, i := range c.rules.ShutWindows() {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("spec.schedulingConfig[%d]: it starts when it ends, so it stays shut: for the whole day write 0 to 24", i))
+	}
+	return c
+}
+
+// isFor reports whether c was compiled from this generation and from today's Calendars.
+func (c *Compiled) isFor(tds *schedulev1.TDSet, calendars *Calendars) bool {
+	return c.UID == tds.UID && c.Generation == tds.Generation && slices.Equal(c.calendars, calendars.sources(&tds.Spec))
+}
+
+// String describes the decision, for the inspector.
+func (c *Compiled) String() string {
+	switch {
+	case c.Suspended:
+		return "nothing to act on, as it is suspended or invalid"
+	case c.Released:
+		return fmt.Sprintf("the workload its own size, by the rule %q", c.Rule)
+	}
+	return fmt.Sprintf("%d, by the rule %q", c.Replicas, c.Rule)
+}

@@ -1,0 +1,106 @@
+// Package policy says what each TDSet asks for at the moment. It compiles a
+// schedule once for each generation, and evaluates it once for each boundary.
+// Both the TDSet controller and the workload controller read from it.
+package policy
+
+import (
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/tools/cache"
+
+	"schedule.rs/tdset-controller/internal/kube/fresh"
+	"schedule.rs/tdset-controller/internal/scaling"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+	scheduleinformers "schedule.rs/tdset-controller/pkg/generated/informers/externalversions/schedule/v1"
+	schedulelisters "schedule.rs/tdset-controller/pkg/generated/listers/schedule/v1"
+	"schedule.rs/tdset-controller/pkg/schedule"
+)
+
+// Store has the TDSets and their policies. It compiles a policy when that is first
+// asked for, so no answer depends on which controller has run first.
+type Store struct {
+	TDSets    *fresh.Cache[*schedulev1.TDSet]
+	Calendars *Calendars
+	// UseFinalizer is the --finalizer flag.
+	UseFinalizer bool
+
+	index cache.TypedIndexer[*schedulev1.TDSet]
+	// entries maps a TDSet's name to its *entry.
+	entries sync.Map
+}
+
+// entry has a lock of its own, so that a large schedule delays no other TDSet.
+type entry struct {
+	sync.Mutex
+	current *Compiled
+}
+
+// NewStore returns a Store. Call it before the informers start.
+func NewStore(tdsets scheduleinformers.TypedTDSetInformer, calendars schedulelisters.CalendarLister, useFinalizer bool) (*Store, error) {
+	informer, lister := tdsets.TypedInformer(), tdsets.Lister()
+	cached, cacheErr := fresh.New(informer, func(name cache.ObjectName) (*schedulev1.TDSet, error) {
+		return lister.TDSets(name.Namespace).Get(name.Name)
+	})
+	s := &Store{TDSets: cached, UseFinalizer: useFinalizer, index: informer.GetTypedIndexer(),
+		Calendars: &Calendars{lister: calendars, parsed: map[string]parsedCalendar{}}}
+	_, handlerErr := informer.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[*schedulev1.TDSet]{
+		DeleteFunc: func(gone cache.DeletedObject[*schedulev1.TDSet]) {
+			s.entries.Delete(cache.NewObjectName(gone.GetNamespace(), gone.GetName()))
+		},
+	})
+	return s, errors.Join(cacheErr, handlerErr, informer.AddTypedIndexers(indexers))
+}
+
+// For returns a TDSet's policy at now. It is the same pointer until something changes.
+func (s *Store) For(tds *schedulev1.TDSet, now time.Time) *Compiled {
+	stored, _ := s.entries.LoadOrStore(cache.MetaObjectToName(tds), &entry{})
+	e := stored.(*entry)
+	e.Lock()
+	defer e.Unlock()
+	switch c := e.current; {
+	case c == nil || !c.isFor(tds, s.Calendars):
+		e.current = new(compile(tds, s.Calendars).evaluate(&tds.Spec, s.Calendars, now))
+	case now.Before(c.from) || !now.Before(c.Until):
+		e.current = new(c.evaluate(&tds.Spec, s.Calendars, now))
+	}
+
+	// These two come from metadata, which changes without a new generation.
+	claim, c := ClaimOf(tds), e.current
+	unclaimed := s.UseFinalizer && !claim.Finalizer || c.HasCustomTarget() && !claim.Has(c.Target.GroupKind)
+	if deleting := tds.DeletionTimestamp != nil; c.Unclaimed != unclaimed || c.Deleting != deleting {
+		e.current = new(*c)
+		e.current.Unclaimed, e.current.Deleting = unclaimed, deleting
+	}
+	return e.current
+}
+
+// Schedule returns a TDSet's schedule, or nil if it is missing or invalid.
+func (s *Store) Schedule(name cache.ObjectName) *schedule.Schedule {
+	if tds, found := s.TDSets.Get(name); found {
+		if c := s.For(tds, time.Now()); !c.invalid {
+			return c.rules
+		}
+	}
+	return nil
+}
+
+// Candidates returns the policies that ask for a snapshot's workload, and any that its records name.
+func (s *Store) Candidates(snapshot scaling.Snapshot, now time.Time) (candidates []*scaling.Policy) {
+	ref, recordedBy := snapshot.Ref, snapshot.RecordedBy()
+	names := slices.Concat(recordedBy, s.lookUp(byTarget, ref.String()), s.lookUp(bySelector, ref.Namespace))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		tds, found := s.TDSets.Get(cache.NewObjectName(ref.Namespace, name))
+		// A TDSet with a container scales its Deployment itself. It needs us only for an HPA.
+		if !found || tds.Spec.Container != nil && len(snapshot.Autoscalers) == 0 && !slices.Contains(recordedBy, name) {
+			continue
+		}
+		if p := &s.For(tds, now).Policy; p.Covers(ref, snapshot.Workload) || slices.Contains(recordedBy, name) {
+			candidates = append(candidates, p)
+		}
+	}
+	return candidates
+}

@@ -1,0 +1,186 @@
+package workload
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/tools/cache"
+
+	"schedule.rs/tdset-controller/internal/controller/policy"
+	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/scaling"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+)
+
+// outcome is how the last reconcile of a workload ended. It is replaced, never changed.
+type outcome struct {
+	// candidates are the policies that it was decided with.
+	candidates    []*scaling.Policy
+	holder        *scaling.Policy
+	conflict, err error
+	recordedBy    []string
+	memory        scaling.Memory
+
+	size, ready           int32
+	exists, held, settled bool
+	// unfinished says that another reconcile is about to follow.
+	unfinished bool
+}
+
+func newOutcome(s scaling.Snapshot, plan scaling.Plan, err error, unfinished bool) *outcome {
+	o := &outcome{
+		candidates: s.Candidates, holder: plan.Holder, conflict: plan.Conflict, err: err, memory: plan.Memory,
+		recordedBy: s.RecordedBy(), held: s.IsHeld(), unfinished: unfinished || errors.Is(err, status.ErrOutdated),
+	}
+	if w := s.Workload; w != nil {
+		o.exists, o.size, o.ready, o.settled = true, w.Size.Min, w.Ready, w.IsSettled()
+	}
+	return o
+}
+
+// failed is the outcome of a workload that could not be read. What was held still is.
+func failed(s scaling.Snapshot, last *outcome, err error) *outcome {
+	holder, conflict := s.Holder()
+	o := newOutcome(s, scaling.Plan{Holder: holder, Conflict: conflict, Memory: last.memory}, err, false)
+	o.held = o.held || last.held
+	return o
+}
+
+var noOutcome = &outcome{}
+
+func (r *Reconciler) outcomeOf(ref scaling.Ref) *outcome {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return cmp.Or(r.outcomes[ref], noOutcome)
+}
+
+// setOutcome keeps an outcome for as long as it is needed, and tells the TDSets that it concerns.
+func (r *Reconciler) setOutcome(ref scaling.Ref, last, o *outcome) {
+	needed := len(o.candidates) > 0 || o.held
+	r.mu.Lock()
+	if r.outcomes == nil {
+		r.outcomes = map[scaling.Ref]*outcome{}
+	}
+	if r.outcomes[ref] = o; !needed {
+		delete(r.outcomes, ref)
+	}
+	r.mu.Unlock()
+	if !needed {
+		r.Watches.Release(ref)
+	}
+
+	concerned := slices.Concat(last.candidates, o.candidates)
+	// Most events are pods that come and go, which only the holder reports.
+	if o.holder != nil && o.holder == last.holder && slices.Equal(o.candidates, last.candidates) && slices.Equal(o.recordedBy, last.recordedBy) &&
+		o.exists == last.exists && o.unfinished == last.unfinished && o.err == nil && last.err == nil {
+		concerned = []*scaling.Policy{o.holder}
+	}
+	for _, p := range concerned {
+		r.Reporter.OutcomeChanged(cache.NewObjectName(ref.Namespace, p.Name))
+	}
+}
+
+// KeysFor returns the workloads that a TDSet asks for, and those that still have its record.
+func (r *Reconciler) KeysFor(tdset cache.ObjectName, scope scaling.Scope) []scaling.Ref {
+	keys := sets.New[scaling.Ref]()
+	switch {
+	case scope.Selector != nil:
+		for _, w := range r.Selected(tdset.Namespace, scope.Selector) {
+			keys.Insert(w.Ref())
+		}
+	case scope.Target.Name != "" && (!scope.OwnsTarget || len(r.Autoscalers(scope.Target)) > 0):
+		keys.Insert(scope.Target)
+	}
+	caches := slices.Collect(maps.Values(r.builtIn))
+	for _, watch := range r.Watches.in(tdset.Namespace) {
+		caches = append(caches, watch.kindCache)
+	}
+	for _, objects := range caches {
+		for _, o := range objects.lookUp(byRecord, tdset.String()) {
+			if o.RecordedBy() == tdset.Name {
+				keys.Insert(o.Key())
+			}
+		}
+	}
+	return keys.UnsortedList()
+}
+
+// KeysForTDSet is KeysFor for an event handler, which may have only the name of a deleted TDSet.
+func (r *Reconciler) KeysForTDSet(obj metav1.Object) []scaling.Ref {
+	var scope scaling.Scope
+	if tds, ok := obj.(*schedulev1.TDSet); ok {
+		scope = policy.ScopeOf(tds)
+	}
+	return r.KeysFor(cache.MetaObjectToName(obj), scope)
+}
+
+// Summary adds up the outcomes of one TDSet's workloads.
+type Summary struct {
+	schedulev1.WorkloadCounts
+	// Size and Ready count the pods of the workloads that the TDSet holds.
+	Size, Ready int32
+	// Waiting says that pods of a held workload have yet to start or stop.
+	Waiting bool
+	// Recorded are the workloads that still have the TDSet's name in a record.
+	Recorded []scaling.Ref
+	Errs     []error
+}
+
+// Summarize returns false while a workload has yet to be reconciled under the TDSet's policy.
+func (r *Reconciler) Summarize(tdset cache.ObjectName, p *scaling.Policy) (s Summary, complete bool) {
+	for _, ref := range r.KeysFor(tdset, p.Scope) {
+		o := r.outcomeOf(ref)
+		current := !o.unfinished && slices.ContainsFunc(o.candidates, func(c *scaling.Policy) bool { return c.Order == p.Order })
+		// A request that hangs at every try must not keep that very failure out of status.
+		if !current && (p.Deleting || !o.isFailing()) {
+			return s, false
+		}
+		holds, recorded := o.holder != nil && o.holder.UID == p.UID, slices.Contains(o.recordedBy, p.Name)
+		if recorded {
+			s.Recorded = append(s.Recorded, ref)
+		}
+		if o.err != nil && (holds || recorded) {
+			s.Errs = append(s.Errs, o.err)
+		}
+		if !p.Deleting && p.Covers(ref, r.Get(ref)) {
+			s.add(ref, o, p, holds)
+		}
+	}
+	// The keys come in any order, and the message in status must not change with it.
+	slices.SortFunc(s.Errs, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) })
+	return s, true
+}
+
+func (s *Summary) add(ref scaling.Ref, o *outcome, p *scaling.Policy, holds bool) {
+	s.Selected++
+	switch {
+	case holds && o.exists:
+		s.Size, s.Ready = s.Size+o.size, s.Ready+o.ready
+		if o.held {
+			s.Held++
+		}
+		// A selector answers only for the workloads that it has changed.
+		s.Waiting = s.Waiting || !o.settled && !p.Released && (o.held || p.Selector == nil)
+	case p.Selector != nil:
+		s.PassedOver++
+	case p.OwnsTarget || p.Unclaimed || holds && o.err != nil:
+		// The cause is reported already.
+	case !o.exists && o.err == nil:
+		s.Errs = append(s.Errs, status.Stalled(status.TargetNotFound, "There is no %s in this namespace: create it, or correct spec.scaleTargetRef.", ref.Title()))
+	case o.holder != nil && o.conflict == nil:
+		s.Errs = append(s.Errs, status.Stalled(status.Conflict, "%s is held by TDSet %s. Delete one of the two, or give it another target.", ref.Title(), o.holder.Name))
+	case o.conflict != nil:
+		s.Errs = append(s.Errs, o.conflict)
+	}
+}
+
+// isFailing reports whether the last reconcile ended in an error that is being retried.
+func (o *outcome) isFailing() bool {
+	var report status.Report
+	report.Add(o.err)
+	return report.Err() != nil && !report.Outdated()
+}

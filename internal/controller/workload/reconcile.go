@@ -1,0 +1,135 @@
+// Package workload scales the workloads that TDSets name but do not own. Each
+// workload is one key, so it has one writer, and a slow one delays no other.
+package workload
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/tools/cache"
+
+	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/observe/trace"
+	"schedule.rs/tdset-controller/internal/scaling"
+)
+
+// Reporter hears what becomes of each TDSet's workloads.
+type Reporter interface {
+	// OutcomeChanged says that the TDSet's Summary may be different now.
+	OutcomeChanged(tdset cache.ObjectName)
+	// Scaled tells of one change of size.
+	Scaled(tdset cache.ObjectName, change Change)
+}
+
+// Change is a change of size that was made.
+type Change struct {
+	// Object is, for example, "Deployment web".
+	Object   string
+	From, To scaling.Size
+	// Rule gave the new size. It is empty if no TDSet holds the object any more.
+	Rule string
+}
+
+// Reconciler reconciles workloads, for one term of leadership.
+type Reconciler struct {
+	*Caches
+	Client   Client
+	Watches  *Watches
+	Reporter Reporter
+
+	mu sync.RWMutex
+	// outcomes has the workloads that a TDSet asks for or that are still held.
+	outcomes map[scaling.Ref]*outcome
+}
+
+// Reconcile brings one workload and its HPA to the size that they should have at now.
+func (r *Reconciler) Reconcile(ctx context.Context, ref scaling.Ref, now time.Time) (wakeAt time.Time, _ error) {
+	// 1. Read.
+	last := r.outcomeOf(ref)
+	snapshot, readErr := r.read(ctx, ref, last, now)
+	snapshot.Memory = last.memory
+	// A kind that does not exist has no objects, so the snapshot is right without one.
+	if readErr != nil && !status.Is(readErr, status.TargetNotFound) {
+		r.setOutcome(ref, last, failed(snapshot, last, readErr))
+		return status.Requeue(readErr, now, time.Time{})
+	}
+
+	// 2. Decide.
+	plan := scaling.Decide(snapshot, now)
+	if plan.Holder != nil {
+		trace.HeldBy(ref, cache.NewObjectName(ref.Namespace, plan.Holder.Name))
+	}
+
+	// 3. Write. An HPA that cannot be changed must not keep its workload asleep, so an error stops nothing.
+	var writeErr error
+	scaled := false
+	for _, write := range plan.Writes {
+		after, err := r.write(ctx, write, plan.Holder)
+		snapshot, writeErr, scaled = snapshot.With(after), errors.Join(writeErr, err), scaled || after.Size != write.Object.Size
+	}
+
+	// 4. Report. Deciding again shows what is left: after a change of size that is the
+	// record. The watch event of our write brings the key back for it, behind every urgent key.
+	if len(plan.Writes) > 0 {
+		snapshot.Memory = plan.Memory
+		plan = scaling.Decide(snapshot, now)
+	}
+	err := errors.Join(readErr, plan.Err, writeErr)
+	r.setOutcome(ref, last, newOutcome(snapshot, plan, err, scaled && writeErr == nil && len(plan.Writes) > 0))
+	return status.Requeue(err, now, plan.WakeAt)
+}
+
+// read returns a workload's snapshot. With an error, it has as much as could be read.
+func (r *Reconciler) read(ctx context.Context, ref scaling.Ref, last *outcome, now time.Time) (scaling.Snapshot, error) {
+	snapshot := r.Snapshot(ref, r.Get(ref), now)
+	if scaling.SelectableKind(ref.GroupKind) != nil {
+		return snapshot, nil
+	}
+
+	// A custom kind is watched only while something needs it. An HPA alone is no reason.
+	claimed := slices.ContainsFunc(snapshot.Candidates, func(p *scaling.Policy) bool { return !p.Unclaimed })
+	if !claimed && !last.held && r.Watches.of(ref) == nil {
+		return snapshot, nil
+	}
+	if err := r.Watches.Acquire(ctx, ref, ref.GroupKind); err != nil {
+		return snapshot, err
+	}
+	watch := r.Watches.of(ref)
+	if watch == nil {
+		return snapshot, status.ErrOutdated
+	}
+	w := watch.get(ref.Namespace, ref.Name)
+	var err error
+	if w != nil && (w.HasMarks() || len(snapshot.Candidates) > 0) {
+		w, err = r.Client.readScale(ctx, w)
+	}
+	// The record may name one more candidate.
+	return r.Snapshot(ref, w, now), err
+}
+
+// write sends one Write, lets the cache show it at once, and reports a change of size.
+func (r *Reconciler) write(ctx context.Context, write scaling.Write, holder *scaling.Policy) (*scaling.Object, error) {
+	before := write.Object
+	after, err := r.Client.Apply(ctx, write)
+	if objects := r.cacheOf(after); objects != nil && after != before {
+		objects.Wrote(cache.MetaObjectToName(after), after, nil)
+	}
+	if after.Size != before.Size {
+		change, tdset := Change{Object: after.String(), From: before.Size, To: after.Size}, before.RecordedBy()
+		if holder != nil && !holder.Suspended {
+			change.Rule, tdset = holder.Rule, holder.Name
+		}
+		r.Reporter.Scaled(cache.NewObjectName(after.Namespace, tdset), change)
+	}
+	return after, err
+}
+
+func (r *Reconciler) cacheOf(o *scaling.Object) *kindCache {
+	if watch := r.Watches.of(o.Ref()); watch != nil {
+		return watch.kindCache
+	}
+	return r.builtIn[o.Kind]
+}

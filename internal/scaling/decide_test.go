@@ -1,0 +1,284 @@
+package scaling
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+
+	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/pkg/schedule"
+)
+
+var (
+	web      = Ref{GroupKind: Deployment.GroupKind, Namespace: "ns", Name: "web"}
+	midnight = time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
+)
+
+// object reads "5" (not held) or "5 own 3 wrote 0". A last word "helm" says that
+// Helm owns the size, as after a deploy, and "v1" that the record has format 1.
+func object(kind *Kind, text string) *Object {
+	words := strings.Fields(text)
+	meta := &metav1.ObjectMeta{Namespace: "ns", Name: "web", UID: types.UID(kind.Kind), ResourceVersion: "7"}
+	if strings.HasSuffix(text, "helm") {
+		meta.ManagedFields = []metav1.ManagedFieldsEntry{entry("helm", "", `{"f:spec":{"f:replicas":{},"f:maxReplicas":{},"f:template":{}}}`)}
+	}
+	if len(words) >= 5 {
+		// These are the stored forms, which every later version must read.
+		label := ""
+		if kind == Deployment && !strings.HasSuffix(text, "v1") {
+			meta.Labels, label = map[string]string{"schedule.rs/own-size": words[2]}, fmt.Sprintf(`,"label":%q`, words[2])
+		}
+		meta.Annotations = map[string]string{
+			"schedule.rs/own-size": words[2],
+			"schedule.rs/held":     fmt.Sprintf(`{"by":"nights","kind":%q,"wrote":%q%s}`, kind.Kind, words[4], label),
+		}
+	}
+	o := Object{Kind: kind}
+	o.Size, _ = kind.driver.parse(words[0])
+	if kind == HPA {
+		o.Target = &web
+	}
+	return o.WithMetadata(meta)
+}
+
+func entry(manager, subresource, fields string) metav1.ManagedFieldsEntry {
+	return metav1.ManagedFieldsEntry{Manager: manager, Subresource: subresource, FieldsV1: metav1.NewFieldsV1(fields)}
+}
+
+func count(n int32, edits ...func(*Policy)) *Policy {
+	p := &Policy{Name: "nights", Scope: Scope{Target: web}, Order: Order{Decision: schedule.Decision{Replicas: n}}}
+	for _, edit := range edits {
+		edit(p)
+	}
+	return p
+}
+
+func selector(p *Policy)  { p.Scope = Scope{Selector: labels.Everything()} }
+func suspended(p *Policy) { p.Suspended = true }
+func deleting(p *Policy)  { p.Deleting = true }
+func elsewhere(p *Policy) { p.Target.Name = "other" }
+func younger(p *Policy)   { p.Name, p.Created = "days", midnight }
+
+func snapshot(workload, hpa string, candidates ...*Policy) Snapshot {
+	s := Snapshot{Ref: web, Candidates: candidates}
+	if workload != "" {
+		s = s.With(object(Deployment, workload))
+	}
+	if hpa != "" {
+		s = s.With(object(HPA, hpa))
+	}
+	return s
+}
+
+// requests lists a plan's requests in order.
+func requests(plan Plan) string {
+	var all []string
+	for _, w := range plan.Writes {
+		patch := "no record"
+		if w.Record != nil {
+			patch = fmt.Sprintf("own %v", w.Record.Own)
+			if w.Record.By != "nights" {
+				patch += " by " + w.Record.By
+			}
+		}
+		if w.setBounds {
+			patch = fmt.Sprintf("bounds %v and %s", w.To, patch)
+		}
+		if w.Patch {
+			all = append(all, patch)
+		}
+		if w.Scale {
+			all = append(all, fmt.Sprint("scale to ", w.To))
+		}
+	}
+	return strings.Join(all, ", ")
+}
+
+// A row is a policy, a workload, its HPA, and the exact requests.
+func TestSizes(t *testing.T) {
+	released := count(0, func(p *Policy) { p.Released = true })
+	ceiling := count(4, func(p *Policy) { p.MaxReplicas = 6 })
+	for _, c := range []struct {
+		policy              *Policy
+		workload, hpa, want string
+	}{
+		{count(0), "3 helm", "", "own 3, scale to 0"},
+		{count(3), "3", "", "own 3"},
+		{count(0), "0 own 3 wrote 0", "", ""},
+		{count(0), "5 own 3 wrote 0 helm", "", "own 5, scale to 0"},
+		{count(0), "5 own 3 wrote 0", "", "scale to 0"},
+		{released, "7 helm", "", ""},
+		{released, "5 own 3 wrote 0 helm", "", "no record"},
+		// The size goes first, and the next reconcile sees to the record.
+		{count(4), "0 own 3 wrote 0", "", "scale to 4"},
+		{count(4), "4 own 3 wrote 0", "", "own 3"},
+		{released, "0 own 3 wrote 0", "", "scale to 3"},
+		{released, "3 own 3 wrote 0", "", "no record"},
+		// A record of format 1 is rewritten, with no change of size.
+		{count(0), "0 own 3 wrote 0 v1", "", "own 3"},
+		{released, "0 own 3 wrote 0 v1", "", "scale to 3"},
+		// A restore from backup owns the size, and is no deploy.
+		{count(0), "0 own 3 wrote 0 helm", "", "own 3"},
+
+		{count(2, selector), "5", "", "own 5, scale to 2"},
+		{count(2, selector), "0", "", ""},
+		{count(2, selector), "0 own 1 wrote 0", "", "scale to 1"},
+		{count(2, selector), "1 own 5 wrote 2 helm", "", "no record"},
+
+		{count(4), "3", "2-10", "bounds 4-10 and own 2-10"},
+		{count(12), "3", "2-10", "bounds 12-12 and own 2-10"},
+		{ceiling, "3", "2-10", "bounds 4-6 and own 2-10"},
+		{count(4), "3", "4-20 own 2-10 wrote 4-10", "own 2-20"},
+		{count(0), "3", "2-10", "own 3, scale to 0"},
+		{count(4), "0 own 3 wrote 0", "2-10", "bounds 4-10 and own 2-10, scale to 4"},
+		{count(4), "7 own 3 wrote 4", "4-10 own 2-10 wrote 4-10", ""},
+		{released, "7 own 3 wrote 4", "4-10 own 2-10 wrote 4-10", "bounds 2-10 and no record, no record"},
+		{released, "0 own 3 wrote 0", "2-10", "scale to 3"},
+		{count(4), "", "4-10 own 2-10 wrote 4-10", ""},
+
+		{count(1, selector), "3", "2-10", "bounds 1-1 and own 2-10"},
+		{count(10, selector), "3", "1-1 own 2-10 wrote 1-1", "bounds 2-10 and no record"},
+		{count(0, selector), "0", "2-10", ""},
+		{count(5, selector), "0", "2-10", "bounds 2-5 and own 2-10"},
+		{count(5, selector), "0 own 3 wrote 0", "2-10", "bounds 2-5 and own 2-10, scale to 3"},
+		{count(2, selector), "0 own 3 wrote 0", "2-10", "bounds 2-2 and own 2-10, scale to 2"},
+	} {
+		if got := requests(Decide(snapshot(c.workload, c.hpa, c.policy), midnight)); got != c.want {
+			t.Errorf("%+v on %q with the HPA %q sends %q, want %q", c.policy.Decision, c.workload, c.hpa, got, c.want)
+		}
+	}
+}
+
+// The workload is asleep, with a record by the TDSet nights.
+func TestHolders(t *testing.T) {
+	for name, c := range map[string]struct {
+		candidates []*Policy
+		want       string
+	}{
+		"its TDSet is gone":                  {nil, "scale to 3"},
+		"its TDSet is being deleted":         {[]*Policy{count(0, deleting, suspended)}, "scale to 3"},
+		"its TDSet has another target":       {[]*Policy{count(0, elsewhere)}, "scale to 3"},
+		"a suspended TDSet releases nothing": {[]*Policy{count(0, elsewhere, suspended)}, ""},
+		"the older wins":                     {[]*Policy{count(5, younger), count(0)}, ""},
+		"a target beats a selector":          {[]*Policy{count(5, younger), count(0, selector)}, "scale to 5"},
+		"a hand-over wakes nothing":          {[]*Policy{count(0, younger), count(0, deleting)}, "own 3 by days"},
+		"a suspended winner changes nothing": {[]*Policy{count(5, younger, suspended), count(0, selector)}, ""},
+		"nor does it take a record over":     {[]*Policy{count(5, younger, suspended), count(0, deleting)}, "scale to 3"},
+		"the finalizer comes first":          {[]*Policy{count(5, func(p *Policy) { p.Unclaimed = true })}, ""},
+	} {
+		if got := requests(Decide(snapshot("0 own 3 wrote 0", "", c.candidates...), midnight)); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+// Each step is the workload as one reconcile sees it, and that reconcile's requests.
+func TestMemory(t *testing.T) {
+	for name, c := range map[string]struct {
+		candidates []*Policy
+		steps      [][2]string
+	}{
+		"kubectl replace drops the record":   {[]*Policy{count(0)}, [][2]string{{"0 own 3 wrote 0", ""}, {"0", "own 3"}}},
+		"and may state a size":               {[]*Policy{count(0)}, [][2]string{{"0 own 3 wrote 0", ""}, {"6", "own 6, scale to 0"}}},
+		"kubectl scale just after a release": {nil, [][2]string{{"0 own 3 wrote 0", "scale to 3"}, {"3 own 3 wrote 0", "no record"}, {"5 own 3 wrote 0", "no record"}, {"0", ""}}},
+	} {
+		var memory Memory
+		for i, step := range c.steps {
+			s := snapshot(step[0], "", c.candidates...)
+			s.Memory = memory
+			plan := Decide(s, midnight)
+			if memory = plan.Memory; requests(plan) != step[1] {
+				t.Errorf("%s, step %d: got %q, want %q", name, i, requests(plan), step[1])
+			}
+		}
+	}
+}
+
+func TestARivalIsUndoneEveryFiveMinutesUntilItStops(t *testing.T) {
+	var memory Memory
+	decide := func(workload string, generation int64, now time.Time) Plan {
+		s := snapshot(workload, "", count(0, func(p *Policy) { p.Generation = generation }))
+		s.Memory = memory
+		plan := Decide(s, now)
+		memory = plan.Memory
+		return plan
+	}
+	decide("0 own 5 wrote 0", 0, midnight)
+	for _, c := range []struct {
+		minute            time.Duration
+		generation        int64
+		writes, contested bool
+	}{
+		{0, 0, true, false}, {20, 0, true, false}, {31, 0, true, false}, {32, 0, true, true},
+		{36, 0, false, true}, {37, 0, true, true}, {38, 1, true, true}, {39, 1, false, true},
+		{68, 1, true, false},
+	} {
+		now := midnight.Add(c.minute * time.Minute)
+		plan := decide("5 own 5 wrote 0 helm", c.generation, now)
+		if writes := len(plan.Writes) > 0; writes != c.writes || status.Is(plan.Err, status.Contested) != c.contested || plan.WakeAt.After(now) != c.contested {
+			t.Fatalf("in minute %d: writes %t, error %v, wake-up at %v; want %+v", c.minute, writes, plan.Err, plan.WakeAt, c)
+		}
+		if c.writes {
+			// The first request meets a conflict and is repeated, which is no further undo.
+			decide("5 own 5 wrote 0", c.generation, now)
+			decide("0 own 5 wrote 0", c.generation, now)
+		}
+	}
+}
+
+func TestRecords(t *testing.T) {
+	const note = `{"by":"nights","kind":"Deployment","wrote":"0","label":"2"}`
+	for name, c := range map[string]struct{ label, ownSize, note, want string }{
+		"format 1":                           {"", "2", `{"by":"nights","kind":"Deployment","wrote":"0"}`, "2"},
+		"format 2":                           {"2", "2", note, "2"},
+		"the user edits the annotation":      {"2", "4", note, "4"},
+		"rollout undo drops the annotations": {"20", "", "", "20"},
+		"rollout undo brings old ones back":  {"20", "2", note, "20"},
+		"and does so after the release":      {"", "2", note, "none"},
+		"a copy from another kind":           {"", "2", `{"by":"nights","kind":"Rollout","wrote":"0"}`, "none"},
+		"a word":                             {"2", "three", note, status.InvalidOwnSize},
+		"a negative number":                  {"2", "-1", note, status.InvalidOwnSize},
+		"bounds":                             {"2", "2-10", note, status.InvalidOwnSize},
+		"too large a number":                 {"2", "99999999999", note, status.InvalidOwnSize},
+	} {
+		meta := &metav1.ObjectMeta{Labels: map[string]string{ownSizeKey: c.label}}
+		if c.note != "" {
+			meta.Annotations = map[string]string{ownSizeKey: c.ownSize, heldKey: c.note}
+		}
+		record, err := Object{Kind: Deployment}.WithMetadata(meta).Record()
+		got := "none"
+		if stall, ok := errors.AsType[*status.Stall](err); ok {
+			got = stall.Reason
+		} else if record != nil {
+			got = record.Own.String()
+		}
+		if got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestThePatchLeavesTheSizeWithoutAnOwner(t *testing.T) {
+	o := Object{Kind: StatefulSet, Size: Size{Min: 3}}.WithMetadata(&metav1.ObjectMeta{ResourceVersion: "7", ManagedFields: []metav1.ManagedFieldsEntry{
+		entry("helm", "", `{"f:spec":{"f:replicas":{},"f:template":{}}}`),
+		entry("labeller", "", `{"f:metadata":{"f:labels":{}},"f:spec":{"f:replicas":{}}}`),
+		entry("kube-controller-manager", "status", `{"f:status":{"f:replicas":{}}}`),
+		entry("kubectl", "scale", `{"f:spec":{"f:replicas":{}}}`),
+	}})
+	patch, err := replicas{}.plan(count(0).hold(held{Object: o}, Size{}), nil).JSONPatch()
+	const want = `[{"op":"replace","path":"/metadata/resourceVersion","value":"7"},` +
+		`{"op":"add","path":"/metadata/annotations","value":{"schedule.rs/own-size":"3"}},` +
+		`{"op":"add","path":"/metadata/annotations/schedule.rs~1held","value":"{\"by\":\"nights\",\"kind\":\"StatefulSet\",\"wrote\":\"0\"}"},` +
+		`{"op":"remove","path":"/metadata/managedFields/3"},` +
+		`{"op":"remove","path":"/metadata/managedFields/1/fieldsV1/f:spec"},` +
+		`{"op":"remove","path":"/metadata/managedFields/0/fieldsV1/f:spec/f:replicas"}]`
+	if string(patch) != want || err != nil {
+		t.Errorf("got %s, %v", patch, err)
+	}
+}

@@ -1,0 +1,115 @@
+package scaling
+
+import (
+	"encoding/json"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"schedule.rs/tdset-controller/internal/kube/status"
+)
+
+// Record is what is stored on an object while it is held. docs/workloads.md has its formats.
+type Record struct {
+	// By is the TDSet's name. A UID would not survive a restore from backup.
+	By string
+	// Own is the size to give back. Wrote is the size that we set last.
+	Own, Wrote Size
+}
+
+// These are stored in users' clusters, so every later version must read them.
+const (
+	// ownSizeKey is an annotation and, on a Deployment, a label too: "3", or "2-10" for an HPA.
+	ownSizeKey = "schedule.rs/own-size"
+	// heldKey is an annotation with a note in JSON.
+	heldKey = "schedule.rs/held"
+)
+
+type note struct {
+	By string `json:"by"`
+	// Kind exposes a copy: many operators copy their annotations to what they create.
+	Kind  string `json:"kind"`
+	Wrote string `json:"wrote"`
+	// Label repeats the label's value. If the two differ, the annotations came
+	// back from an old ReplicaSet. Format 1 has neither.
+	Label string `json:"label,omitempty"`
+}
+
+// marks are our label and annotations, parsed once as the object enters the cache.
+type marks struct {
+	ownSize, label      string
+	hasOwnSize, hasNote bool
+	// note is empty if its annotation is missing or malformed. The own size does not depend on it.
+	note note
+}
+
+// readMarks returns nil if the object has none, or only copies of another object's.
+func (k *Kind) readMarks(obj metav1.Object) *marks {
+	var m marks
+	var text string
+	m.ownSize, m.hasOwnSize = obj.GetAnnotations()[ownSizeKey]
+	text, m.hasNote = obj.GetAnnotations()[heldKey]
+	if k.recordInLabel {
+		m.label = obj.GetLabels()[ownSizeKey]
+	}
+	if m == (marks{}) {
+		return nil
+	}
+	_ = json.Unmarshal([]byte(text), &m.note)
+	if m.note.Kind != k.Kind && (m.note.Kind != "" || metav1.GetControllerOfNoCopy(obj) != nil) {
+		return nil
+	}
+	return new(m)
+}
+
+// HasMarks reports whether the object has a record, or any part of one.
+func (o *Object) HasMarks() bool { return o.marks != nil }
+
+// Record returns nil if the object is not held.
+func (o *Object) Record() (*Record, error) {
+	m := o.marks
+	if m == nil {
+		return nil, nil
+	}
+	text, n := m.ownSize, m.note
+	if n.Label != m.label || !m.hasOwnSize {
+		// kubectl rollout undo has replaced the annotations, so only the label counts.
+		if m.label == "" {
+			return nil, nil
+		}
+		text, n = m.label, note{}
+	}
+	own, ok := o.Kind.driver.parse(text)
+	if !ok {
+		return nil, status.Stalled(status.InvalidOwnSize, "%v has %q in %s: write its size, such as %v, or remove that annotation or label.",
+			o, status.Shorten(text, 40), ownSizeKey, o.Size)
+	}
+	wrote, ok := o.Kind.driver.parse(n.Wrote)
+	if !ok && m.label != "" && o.ownership.deployed {
+		// The size lost its owner when the label was written, so this deploy came later.
+		own = o.Size
+	}
+	if !ok {
+		wrote = o.Size
+	}
+	return &Record{By: n.By, Own: own, Wrote: wrote}, nil
+}
+
+// RecordedBy returns the name of the TDSet in the object's record, or "".
+func (o *Object) RecordedBy() string {
+	if o.marks == nil || o.marks.note.Label != o.marks.label {
+		return ""
+	}
+	return o.marks.note.By
+}
+
+// marksFor spells a record in today's format.
+func (k *Kind) marksFor(r *Record) marks {
+	m := marks{ownSize: r.Own.String(), hasOwnSize: true, hasNote: true, note: note{By: r.By, Kind: k.Kind, Wrote: r.Wrote.String()}}
+	if k.recordInLabel {
+		m.label, m.note.Label = m.ownSize, m.ownSize
+	}
+	return m
+}
+
+// hasRecord reports whether the object has exactly this record, in today's format.
+func (o *Object) hasRecord(r *Record) bool { return o.marks != nil && *o.marks == o.Kind.marksFor(r) }

@@ -1,0 +1,83 @@
+package scaling
+
+import "cmp"
+
+// This file has all the rules about sizes. Its Writes say only where an object
+// should end up. The kind's driver then works out the requests.
+
+// held is an object and its record, which is nil if it is not held yet.
+type held struct {
+	*Object
+	record *Record
+}
+
+func (h held) ownSize() Size {
+	if h.record == nil {
+		return h.Size
+	}
+	return h.Kind.driver.ownSize(h.Object, *h.record)
+}
+
+// workloadGoal returns where a policy wants a workload.
+func (p *Policy) workloadGoal(w held, hasHPA bool) Write {
+	fitsUnderCap := p.Selector != nil && w.ownSize().Min <= p.Replicas
+	switch {
+	case p.Released:
+		return release(w, hasHPA)
+	case fitsUnderCap && (!hasHPA || p.Replicas > 0 || w.Size.Min == 0):
+		return release(w, hasHPA)
+	case !hasHPA || p.Replicas == 0 || w.Size.Min == 0:
+		// An HPA cannot go to zero or leave it, so we do both ourselves.
+		return p.hold(w, Size{Min: p.Replicas})
+	case w.record == nil:
+		return Write{Object: w.Object, To: w.Size}
+	}
+	// We woke this workload, and its size is now the HPA's business.
+	goal := p.hold(w, w.Size)
+	if !w.ownership.deployed && w.record.Wrote.Min > 0 {
+		// Recording each move of the HPA would double the writes.
+		goal.Record.Wrote = w.record.Wrote
+	}
+	return goal
+}
+
+// autoscalerGoal returns the bounds that a policy wants for an HPA.
+func (p *Policy) autoscalerGoal(hpa held) Write {
+	own := hpa.ownSize()
+	switch {
+	case p.Released, p.Selector != nil && own.Max <= p.Replicas:
+		return release(hpa, true)
+	case p.Replicas == 0:
+		// The HPA does nothing while its workload is at zero.
+		return p.keep(hpa)
+	case p.Selector != nil:
+		return p.hold(hpa, Size{Min: min(own.Min, p.Replicas), Max: p.Replicas})
+	}
+	return p.hold(hpa, Size{Min: p.Replicas, Max: max(p.Replicas, cmp.Or(p.MaxReplicas, own.Max))})
+}
+
+func (p *Policy) hold(h held, to Size) Write {
+	return Write{Object: h.Object, To: to, Record: &Record{By: p.Name, Own: h.ownSize(), Wrote: to}}
+}
+
+// keep leaves the size alone, and takes over the record if there is one.
+func (p *Policy) keep(h held) Write {
+	if h.record == nil {
+		return Write{Object: h.Object, To: h.Size}
+	}
+	return p.hold(h, h.Size)
+}
+
+// release gives an object its own size back. A running workload with an HPA keeps its size.
+func release(h held, hasHPA bool) Write {
+	if hasHPA && h.Target == nil && h.Size.Min > 0 {
+		return Write{Object: h.Object, To: h.Size}
+	}
+	return Write{Object: h.Object, To: h.ownSize()}
+}
+
+// OwnSize returns the size that an object would get back. It fails if the record is malformed.
+func (o *Object) OwnSize() (Size, error) {
+	record, err := o.Record()
+	return held{o, record}.ownSize(), err
+}

@@ -1,0 +1,50 @@
+package scaling
+
+import "slices"
+
+// Snapshot is all that is known about one workload.
+type Snapshot struct {
+	Ref Ref
+	// Workload is nil if it does not exist.
+	Workload *Object
+	// Autoscalers are the HPAs that target it.
+	Autoscalers []*Object
+	// Candidates are the TDSets that ask for it, and any that its records name.
+	Candidates []*Policy
+	// IsSelf says that it is the controller's own Deployment, which no selector may put to sleep.
+	IsSelf bool
+	// Memory is that of the last Plan for this workload.
+	Memory Memory
+}
+
+// Objects returns the HPAs, and then the workload if it exists.
+func (s Snapshot) Objects() []*Object {
+	if s.Workload == nil {
+		return s.Autoscalers
+	}
+	return append(slices.Clip(s.Autoscalers), s.Workload)
+}
+
+// RecordedBy returns the names of the TDSets in the objects' records.
+func (s Snapshot) RecordedBy() (names []string) {
+	for _, o := range s.Objects() {
+		if name := o.RecordedBy(); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// IsHeld reports whether the workload or one of its HPAs has a record.
+func (s Snapshot) IsHeld() bool { return slices.ContainsFunc(s.Objects(), (*Object).HasMarks) }
+
+// With returns the snapshot with one more object, or with a newer state of one.
+func (s Snapshot) With(o *Object) Snapshot {
+	if o.Target == nil {
+		s.Workload = o
+		return s
+	}
+	others := slices.DeleteFunc(slices.Clone(s.Autoscalers), func(hpa *Object) bool { return hpa.Name == o.Name })
+	s.Autoscalers = append(others, o)
+	return s
+}
