@@ -97,10 +97,13 @@ func newController[K key](names queueNames, namespace string, reconcile reconcil
 	c := &controller[K]{queueNames: names, reconcile: reconcile, now: now, priority: queue.NewPriority[K](), giveWayWhile: func() bool { return false }}
 	backOff := workqueue.NewTypedItemExponentialFailureRateLimiter[K](firstRetry, slowestRetry)
 	c.queue = trace.NewQueue(c.kind, c.stage, path.Join(c.name, namespace), c.priority, backOff)
-	// A boundary starts here: the alarm that the last reconcile set puts its key into the queue.
+	// A boundary starts here: the alarm that a TDSet's last reconcile set puts its key first in the queue.
 	c.alarms = alarm.New(now, func(key K) {
 		trace.Rang(c.kind, key)
-		c.addUrgent(key)
+		if c.queueNames == tdsetsQueue {
+			c.priority.MarkUrgent(key)
+		}
+		c.queue.Add(key)
 	})
 	return c
 }

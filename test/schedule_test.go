@@ -68,6 +68,22 @@ func TestACalendarReachesJustItsTDSets(t *testing.T) {
 	expect(e, "reconciles of the other TDSet", c.reconciles("TDSet", "other"), 1)
 }
 
+func TestTheRecordGoesAheadOfTheBoundary(t *testing.T) {
+	e := newBareEnv(t)
+	c := e.startController()
+	e.apply(plainDeployment("web", 3))
+	night := soon().Add(5 * time.Second)
+	e.apply(tdset("nights", fmt.Sprintf(`selector: {}, exceptions: [{from: %q, to: "2999-01-01T00:00:00Z", replica: 0}]`, stamp(night))))
+	e.awaitState(web, "3 own 3")
+	e.awaitCounts("nights", 1, 0, 0)
+	e.kubectl("scale", web, "--replicas=5")
+	e.awaitState(web, "5 own 5")
+	c.take()
+	e.awaitCounts("nights", 1, 1, 0)
+	expect(e, "at night", e.state(web), "0 own 5")
+	expect(e, "requests at the boundary", strings.Join(c.take(), ", "), "PUT deployments/web/scale, POST events, PUT tdsets/nights/status")
+}
+
 func TestWhatABoundaryCosts(t *testing.T) {
 	// With no controller-manager, only this test changes a Deployment's status.
 	e := newBareEnv(t)

@@ -131,8 +131,8 @@ func (c *cluster) writeHeld(ctx context.Context, out io.Writer, tds *schedulev1.
 	table, header := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), "\nHELD\tNOW\tOWN SIZE\n"
 	for _, snapshot := range held {
 		for _, o := range snapshot.Objects() {
-			own, recordErr := o.OwnSize()
-			if err = errors.Join(err, recordErr); recordErr == nil && o.RecordedBy() == tds.Name {
+			own, recordErr := o.OwnSize(time.Now())
+			if err = errors.Join(err, recordErr); own != nil && o.RecordedBy() == tds.Name {
 				fmt.Fprintf(table, "%s%s\t%v\t%v\n", header, timeline.Printable(o.String()), o.Size, own)
 				header = ""
 			}

@@ -14,6 +14,8 @@ type Plan struct {
 	// Holder is the TDSet that decides the size, or nil. Conflict says why others cannot.
 	Holder   *Policy
 	Conflict error
+	// Held says that the workload or its HPA is held now.
+	Held bool
 	// Writes has the HPAs first, so that a workload wakes within its new bounds.
 	Writes []Write
 	// Err is what a person must cure.
@@ -29,11 +31,12 @@ func Decide(s Snapshot, now time.Time) Plan {
 	var plan Plan
 	plan.Holder, plan.Conflict = s.Holder()
 	for _, o := range s.Objects() {
-		stored, err := o.Record()
+		stored, err := o.Record(now)
 		if err != nil {
 			// Without the own size, no change to either object is safe.
 			return Plan{Holder: plan.Holder, Conflict: plan.Conflict, Err: err, Memory: s.Memory}
 		}
+		plan.Held = plan.Held || stored != nil
 		history := s.Memory.of(o.UID)
 		current := held{o, history.recall(o, stored)}
 		goal, ok := s.goal(plan.Holder, current)
@@ -42,6 +45,11 @@ func Decide(s Snapshot, now time.Time) Plan {
 		}
 
 		history, mayWrite := history.observe(current, goal, plan.Holder, now)
+		if holder := plan.Holder; o == s.Workload && holder != nil && !holder.Suspended && !holder.OwnsTarget {
+			var wakeAt time.Time
+			goal, wakeAt = holder.prepare(goal, len(s.Autoscalers) > 0, now)
+			plan.WakeAt = alarm.Earliest(plan.WakeAt, wakeAt)
+		}
 		if write := o.Kind.driver.plan(goal, stored); mayWrite && (write.Patch || write.Scale) {
 			plan.Writes = append(plan.Writes, write)
 		}

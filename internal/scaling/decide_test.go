@@ -232,6 +232,42 @@ func TestARivalIsUndoneEveryFiveMinutesUntilItStops(t *testing.T) {
 	}
 }
 
+func TestTheRecordIsWrittenAheadOfTheBoundary(t *testing.T) {
+	day := count(0, func(p *Policy) { p.Released, p.Next = true, &schedule.Change{From: midnight} })
+	plan := Decide(snapshot("3 helm", "", day), midnight.Add(-time.Hour))
+	if len(plan.Writes) > 0 || !plan.WakeAt.Equal(midnight.Add(-recordAhead)) {
+		t.Fatalf("an hour before: %q, and a wake-up at %v", requests(plan), plan.WakeAt)
+	}
+	plan = Decide(snapshot("3 helm", "", day), plan.WakeAt)
+	if requests(plan) != "own 3" {
+		t.Fatalf("two minutes before: %q", requests(plan))
+	}
+
+	before, prepared := midnight.Add(-time.Minute), Deployment.marksFor(plan.Writes[0].Record)
+	for name, c := range map[string]struct {
+		size   string
+		policy *Policy
+		now    time.Time
+		want   string
+		held   bool
+	}{
+		"nothing more until the boundary":        {"3", day, before, "", false},
+		"then only the size":                     {"3", count(0), midnight, "scale to 0", true},
+		"and nothing after it":                   {"0", count(0), midnight, "", true},
+		"kubectl scale before it counts":         {"5", day, before, "own 5", false},
+		"and after it is undone":                 {"5", count(0), midnight, "scale to 0", true},
+		"an earlier hold needs a new record":     {"3", count(1), before, "own 3, scale to 1", false},
+		"a suspension takes the record away":     {"3", count(0, suspended), before, "no record", false},
+		"a clock that is set back loses no size": {"0", day, before, "scale to 3", true},
+	} {
+		s := snapshot(c.size, "", c.policy)
+		s.Workload.marks = &prepared
+		if plan := Decide(s, c.now); requests(plan) != c.want || plan.Held != c.held || plan.Err != nil {
+			t.Errorf("%s: got %q, held %t, error %v", name, requests(plan), plan.Held, plan.Err)
+		}
+	}
+}
+
 func TestRecords(t *testing.T) {
 	const note = `{"by":"nights","kind":"Deployment","wrote":"0","label":"2"}`
 	for name, c := range map[string]struct{ label, ownSize, note, want string }{
@@ -251,7 +287,7 @@ func TestRecords(t *testing.T) {
 		if c.note != "" {
 			meta.Annotations = map[string]string{ownSizeKey: c.ownSize, heldKey: c.note}
 		}
-		record, err := Object{Kind: Deployment}.WithMetadata(meta).Record()
+		record, err := Object{Kind: Deployment}.WithMetadata(meta).Record(midnight)
 		got := "none"
 		if stall, ok := errors.AsType[*status.Stall](err); ok {
 			got = stall.Reason

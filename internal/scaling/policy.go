@@ -19,6 +19,8 @@ type Policy struct {
 	Created time.Time
 	Scope
 	Order
+	// Next is the next change of count, or nil.
+	Next *schedule.Change
 }
 
 // Order changes whenever a TDSet's workloads have to be looked at again.

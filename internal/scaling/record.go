@@ -2,6 +2,7 @@ package scaling
 
 import (
 	"encoding/json"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -14,6 +15,8 @@ type Record struct {
 	By string
 	// Own is the size to give back. Wrote is the size that we set last.
 	Own, Wrote Size
+	// From is set if the record was written ahead of a boundary. It counts only from then.
+	From time.Time
 }
 
 // These are stored in users' clusters, so every later version must read them.
@@ -30,8 +33,9 @@ type note struct {
 	Kind  string `json:"kind"`
 	Wrote string `json:"wrote"`
 	// Label repeats the label's value. If the two differ, the annotations came
-	// back from an old ReplicaSet. Format 1 has neither.
+	// back from an old ReplicaSet. Format 1 has no Label and no From.
 	Label string `json:"label,omitempty"`
+	From  string `json:"from,omitempty"`
 }
 
 // marks are our label and annotations, parsed once as the object enters the cache.
@@ -64,8 +68,8 @@ func (k *Kind) readMarks(obj metav1.Object) *marks {
 // HasMarks reports whether the object has a record, or any part of one.
 func (o *Object) HasMarks() bool { return o.marks != nil }
 
-// Record returns nil if the object is not held.
-func (o *Object) Record() (*Record, error) {
+// Record returns nil if the object is not held at now.
+func (o *Object) Record(now time.Time) (*Record, error) {
 	m := o.marks
 	if m == nil {
 		return nil, nil
@@ -91,7 +95,12 @@ func (o *Object) Record() (*Record, error) {
 	if !ok {
 		wrote = o.Size
 	}
-	return &Record{By: n.By, Own: own, Wrote: wrote}, nil
+	// If the size is there already, the boundary has been acted on, perhaps by a leader whose clock is ahead.
+	from, _ := time.Parse(time.RFC3339, n.From)
+	if now.Before(from) && o.Size != wrote {
+		return nil, nil
+	}
+	return &Record{By: n.By, Own: own, Wrote: wrote, From: from}, nil
 }
 
 // RecordedBy returns the name of the TDSet in the object's record, or "".
@@ -105,6 +114,9 @@ func (o *Object) RecordedBy() string {
 // marksFor spells a record in today's format.
 func (k *Kind) marksFor(r *Record) marks {
 	m := marks{ownSize: r.Own.String(), hasOwnSize: true, hasNote: true, note: note{By: r.By, Kind: k.Kind, Wrote: r.Wrote.String()}}
+	if !r.From.IsZero() {
+		m.note.From = r.From.UTC().Format(time.RFC3339)
+	}
 	if k.recordInLabel {
 		m.label, m.note.Label = m.ownSize, m.ownSize
 	}

@@ -1,6 +1,9 @@
 package scaling
 
-import "cmp"
+import (
+	"cmp"
+	"time"
+)
 
 // This file has all the rules about sizes. Its Writes say only where an object
 // should end up. The kind's driver then works out the requests.
@@ -57,7 +60,35 @@ func (p *Policy) autoscalerGoal(hpa held) Write {
 }
 
 func (p *Policy) hold(h held, to Size) Write {
-	return Write{Object: h.Object, To: to, Record: &Record{By: p.Name, Own: h.ownSize(), Wrote: to}}
+	record := &Record{By: p.Name, Own: h.ownSize(), Wrote: to}
+	if h.record != nil && h.record.Wrote == to {
+		// A From that has passed does no harm, and removing it would cost a write.
+		record.From = h.record.From
+	}
+	return Write{Object: h.Object, To: to, Record: record}
+}
+
+// recordAhead is enough to write the records of ten thousand workloads.
+const recordAhead = 2 * time.Minute
+
+// prepare adds the record that the next boundary will need to a goal that has none, so that
+// the boundary itself costs one write and not two. If it is too early, it says when to come back.
+func (p *Policy) prepare(goal Write, hasHPA bool, now time.Time) (_ Write, wakeAt time.Time) {
+	if p.Next == nil || p.Next.Suspended || goal.Record != nil || goal.To != goal.Object.Size {
+		return goal, time.Time{}
+	}
+	next := *p
+	next.Decision = p.Next.Decision
+	coming := next.workloadGoal(held{Object: goal.Object}, hasHPA)
+	if coming.To == goal.To {
+		return goal, time.Time{}
+	}
+	if start := p.Next.From.Add(-recordAhead); now.Before(start) {
+		return goal, start
+	}
+	goal.Record = coming.Record
+	goal.Record.From = p.Next.From
+	return goal, time.Time{}
 }
 
 // keep leaves the size alone, and takes over the record if there is one.
@@ -76,8 +107,11 @@ func release(h held, hasHPA bool) Write {
 	return Write{Object: h.Object, To: h.ownSize()}
 }
 
-// OwnSize returns the size that an object would get back. It fails if the record is malformed.
-func (o *Object) OwnSize() (Size, error) {
-	record, err := o.Record()
-	return held{o, record}.ownSize(), err
+// OwnSize returns the size that an object would get back, or nil if it is not held at now.
+func (o *Object) OwnSize(now time.Time) (*Size, error) {
+	record, err := o.Record(now)
+	if record == nil {
+		return nil, err
+	}
+	return new(held{o, record}.ownSize()), nil
 }

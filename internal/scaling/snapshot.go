@@ -35,8 +35,8 @@ func (s Snapshot) RecordedBy() (names []string) {
 	return names
 }
 
-// IsHeld reports whether the workload or one of its HPAs has a record.
-func (s Snapshot) IsHeld() bool { return slices.ContainsFunc(s.Objects(), (*Object).HasMarks) }
+// HasMarks reports whether the workload or one of its HPAs has a record, or any part of one.
+func (s Snapshot) HasMarks() bool { return slices.ContainsFunc(s.Objects(), (*Object).HasMarks) }
 
 // With returns the snapshot with one more object, or with a newer state of one.
 func (s Snapshot) With(o *Object) Snapshot {

@@ -25,9 +25,7 @@ type Compiled struct {
 	scaling.Policy
 	// The policy holds from from, up to the boundary Until.
 	from, Until time.Time
-	// Next is the next change of count, or nil.
-	Next     *schedule.Change
-	Warnings []string
+	Warnings    []string
 	// Err has a Stall for each thing that is wrong with the spec or its Calendars.
 	Err error
 

@@ -28,7 +28,7 @@ func (c Client) ListHeld(ctx context.Context, namespace string, custom ...*scali
 				}
 			}
 			s := byRef[o.Key()]
-			if o.HasMarks() && !s.IsHeld() {
+			if o.HasMarks() && !s.HasMarks() {
 				refs = append(refs, o.Key())
 			}
 			s.Ref = o.Key()

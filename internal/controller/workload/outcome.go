@@ -27,6 +27,8 @@ type outcome struct {
 
 	size, ready           int32
 	exists, held, settled bool
+	// marked says that something of ours is on the workload or its HPA.
+	marked bool
 	// unfinished says that another reconcile is about to follow.
 	unfinished bool
 }
@@ -34,7 +36,7 @@ type outcome struct {
 func newOutcome(s scaling.Snapshot, plan scaling.Plan, err error, unfinished bool) *outcome {
 	o := &outcome{
 		candidates: s.Candidates, holder: plan.Holder, conflict: plan.Conflict, err: err, memory: plan.Memory,
-		recordedBy: s.RecordedBy(), held: s.IsHeld(), unfinished: unfinished || errors.Is(err, status.ErrOutdated),
+		recordedBy: s.RecordedBy(), held: plan.Held, marked: s.HasMarks(), unfinished: unfinished || errors.Is(err, status.ErrOutdated),
 	}
 	if w := s.Workload; w != nil {
 		o.exists, o.size, o.ready, o.settled = true, w.Size.Min, w.Ready, w.IsSettled()
@@ -46,7 +48,7 @@ func newOutcome(s scaling.Snapshot, plan scaling.Plan, err error, unfinished boo
 func failed(s scaling.Snapshot, last *outcome, err error) *outcome {
 	holder, conflict := s.Holder()
 	o := newOutcome(s, scaling.Plan{Holder: holder, Conflict: conflict, Memory: last.memory}, err, false)
-	o.held = o.held || last.held
+	o.held, o.marked = last.held, o.marked || last.marked
 	return o
 }
 
@@ -60,7 +62,7 @@ func (r *Reconciler) outcomeOf(ref scaling.Ref) *outcome {
 
 // setOutcome keeps an outcome for as long as it is needed, and tells the TDSets that it concerns.
 func (r *Reconciler) setOutcome(ref scaling.Ref, last, o *outcome) {
-	needed := len(o.candidates) > 0 || o.held
+	needed := len(o.candidates) > 0 || o.marked
 	r.mu.Lock()
 	if r.outcomes == nil {
 		r.outcomes = map[scaling.Ref]*outcome{}

@@ -91,7 +91,7 @@ func (r *Reconciler) read(ctx context.Context, ref scaling.Ref, last *outcome, n
 
 	// A custom kind is watched only while something needs it. An HPA alone is no reason.
 	claimed := slices.ContainsFunc(snapshot.Candidates, func(p *scaling.Policy) bool { return !p.Unclaimed })
-	if !claimed && !last.held && r.Watches.of(ref) == nil {
+	if !claimed && !last.marked && r.Watches.of(ref) == nil {
 		return snapshot, nil
 	}
 	if err := r.Watches.Acquire(ctx, ref, ref.GroupKind); err != nil {
