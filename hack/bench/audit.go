@@ -5,11 +5,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
+	"slices"
 	"time"
 )
 
@@ -34,7 +35,8 @@ type request struct {
 	StageTimestamp           time.Time
 }
 
-func (r request) scales() bool {
+// changesDeployment reports whether the request was a write to a Deployment that was stored.
+func (r request) changesDeployment() bool {
 	return r.ObjectRef.Resource == "deployments" && r.ObjectRef.Subresource != "status" && (r.Verb == "patch" || r.Verb == "update") && r.ResponseStatus.Code < 300
 }
 
@@ -73,10 +75,15 @@ func (a *auditLog) take() (requests []request) {
 	}
 }
 
-// scaleWrites counts them, and says when the first arrived and the last was stored.
+// scaleWrites is deploymentWrites for those through /scale.
 func scaleWrites(requests []request) (n int, first, last time.Time) {
+	return deploymentWrites(slices.DeleteFunc(slices.Clone(requests), func(r request) bool { return r.ObjectRef.Subresource != "scale" }))
+}
+
+// deploymentWrites counts them, and says when the first arrived and the last was stored.
+func deploymentWrites(requests []request) (n int, first, last time.Time) {
 	for _, r := range requests {
-		if !r.scales() {
+		if !r.changesDeployment() {
 			continue
 		}
 		if n++; n == 1 || r.RequestReceivedTimestamp.Before(first) {
@@ -93,7 +100,11 @@ func writesByKind(requests []request) map[string]int {
 	counts := map[string]int{}
 	for _, r := range requests {
 		if r.Verb != "get" && r.Verb != "list" {
-			counts[strings.TrimSuffix(path.Join(r.ObjectRef.Resource, r.ObjectRef.Subresource), "/")]++
+			kind := path.Join(r.ObjectRef.Resource, r.ObjectRef.Subresource)
+			if r.ResponseStatus.Code >= 300 {
+				kind += fmt.Sprintf("(%d)", r.ResponseStatus.Code)
+			}
+			counts[kind]++
 		}
 	}
 	return counts

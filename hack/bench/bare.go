@@ -3,17 +3,12 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"time"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 )
-
-// write takes one Deployment to a size.
-type write func(ctx context.Context, name string, size int32) error
 
 func (r *rig) scale(ctx context.Context, name string, size int32) error {
 	scale := &autoscalingv1.Scale{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: namespace}, Spec: autoscalingv1.ScaleSpec{Replicas: size}}
@@ -21,19 +16,15 @@ func (r *rig) scale(ctx context.Context, name string, size int32) error {
 	return err
 }
 
-// patchWithNote is the least that can store a record together with the size.
-func (r *rig) patchWithNote(ctx context.Context, name string, size int32) error {
-	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{"note":"%d"}},"spec":{"replicas":%[1]d}}`, size)
-	_, err := r.account.AppsV1().Deployments(namespace).Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{})
-	return err
-}
-
 // sweep writes to every Deployment.
-func (r *rig) sweep(ctx context.Context, send write, atATime, n int, size int32) (round, error) {
+func (r *rig) sweep(ctx context.Context, atATime, n int, size int32) (round, error) {
+	if err := r.awaitPods(ctx); err != nil {
+		return round{}, err
+	}
 	r.audit.take()
 	stopMeter := r.meter(ctx, os.Getpid())
 	started := time.Now()
-	err := each(ctx, atATime, n, func(i int) error { return send(ctx, nameOf(i), size) })
+	err := each(ctx, atATime, n, func(i int) error { return r.scale(ctx, nameOf(i), size) })
 	spent, meterErr := stopMeter(started, time.Now())
 	if err := errors.Join(err, meterErr); err != nil {
 		return round{}, err
@@ -55,7 +46,7 @@ func (r *rig) bestConcurrency(ctx context.Context, n int) (best int, err error) 
 	least := time.Hour
 	// The first try also warms the server up, so it is repeated.
 	for i, atATime := range []int{16, 4, 16, 64, 128} {
-		swept, err := r.sweep(ctx, r.scale, atATime, min(n, 500), int32(100+i))
+		swept, err := r.sweep(ctx, atATime, min(n, 500), ownSize+1+int32(i%2))
 		if err != nil {
 			return 0, err
 		} else if swept.late < least {
@@ -65,9 +56,8 @@ func (r *rig) bestConcurrency(ctx context.Context, n int) (best int, err error) 
 	return best, nil
 }
 
-// watchingSweep adds what no controller can do without: a watch on the
-// Deployments and, for those that it does not own, a note of their size.
-func (r *rig) watchingSweep(ctx context.Context, mode string, atATime, n int, size int32) (round, error) {
+// watchingSweep adds what no controller can do without: a watch on the Deployments.
+func (r *rig) watchingSweep(ctx context.Context, atATime, n int, size int32) (round, error) {
 	deployments := r.account.AppsV1().Deployments(namespace)
 	list, err := deployments.List(ctx, metav1.ListOptions{Limit: 1})
 	if err != nil {
@@ -83,8 +73,5 @@ func (r *rig) watchingSweep(ctx context.Context, mode string, atATime, n int, si
 			_, open = <-watch.ResultChan()
 		}
 	}()
-	if mode == "container" {
-		return r.sweep(ctx, r.scale, atATime, n, size)
-	}
-	return r.sweep(ctx, r.patchWithNote, atATime, n, size)
+	return r.sweep(ctx, atATime, n, size)
 }

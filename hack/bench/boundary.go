@@ -10,6 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// quiet is the least time without requests before a boundary.
+const quiet = 2 * time.Second
+
 // race has the bare client, the watching client and the controller take turns,
 // so that they meet the same objects, and the machine in the same mood.
 type race struct {
@@ -19,12 +22,16 @@ type race struct {
 	n, atATime int
 	// size is what the schedule now gives.
 	size int32
+	// ahead counts the writes to Deployments ahead of the coming boundary.
+	ahead int
 	// settling is how long the controller took to write every status.
 	settling time.Duration
 
-	bare, watching, ours rounds
-	restarts             []time.Duration
-	peak                 float64
+	bare, watching rounds
+	// night is the controller's boundaries that lower the size, and morning those that raise it.
+	night, morning rounds
+	restarts       []time.Duration
+	peak           float64
 }
 
 func (o options) measureBoundaries(ctx context.Context, r *rig, mode string, n int) error {
@@ -33,7 +40,7 @@ func (o options) measureBoundaries(ctx context.Context, r *rig, mode string, n i
 		return err
 	}
 	for range o.rounds {
-		for _, step := range []func(context.Context) error{c.runClients, c.restart, c.crossBoundary} {
+		for _, step := range []func(context.Context) error{c.runClients, c.restart, c.crossBoundary, c.crossBoundary} {
 			if err := step(ctx); err != nil {
 				return err
 			}
@@ -41,10 +48,20 @@ func (o options) measureBoundaries(ctx context.Context, r *rig, mode string, n i
 	}
 	c.bare.print(fmt.Sprintf("bare client, %d at a time", c.atATime), n, c.bare)
 	c.watching.print("watching client", n, c.bare)
-	c.ours.print("controller", n, c.bare)
+	c.morning.print("controller, morning", n, c.bare)
+	c.night.print("controller, night", n, c.bare)
 	fmt.Printf("restart: no write, ready in %v at the latest\n", slices.Max(c.restarts).Round(time.Millisecond))
 	fmt.Printf("memory: at most %.1f MiB\n", c.peak)
-	return nil
+	return o.measureRest(ctx, r)
+}
+
+// measureWithPods is the case selector with the real controller-manager, so that status events arrive meanwhile.
+func (o options) measureWithPods(ctx context.Context, r *rig, n int) error {
+	if err := r.StartWorkloads(ctx); err != nil {
+		return err
+	}
+	r.hasPods = true
+	return o.measureBoundaries(ctx, r, "selector", n)
 }
 
 // prepare makes the objects, and lets the controller settle them.
@@ -55,13 +72,21 @@ func (c *race) prepare(ctx context.Context) (err error) {
 	if c.atATime, err = c.bestConcurrency(ctx, c.n); err != nil {
 		return err
 	}
-	if _, err := c.sweep(ctx, c.scale, c.atATime, min(c.n, 500), c.size); err != nil {
+	if _, err := c.sweep(ctx, c.atATime, min(c.n, 500), c.size); err != nil {
 		return err
 	}
 	started := time.Now()
 	_, _, err = c.startAndSettle(ctx)
 	c.settling = time.Since(started)
-	return err
+	if err != nil || c.mode == "container" {
+		return err
+	}
+	// A first night leaves the sizes without a field manager, which makes /scale cheaper for every client.
+	if err := errors.Join(c.crossBoundary(ctx), c.crossBoundary(ctx)); err != nil {
+		return err
+	}
+	c.night, c.morning = nil, nil
+	return nil
 }
 
 // runClients takes the Deployments away from their size and back, while no controller could undo it.
@@ -71,13 +96,20 @@ func (c *race) runClients(ctx context.Context) error {
 	if _, err := c.account.AppsV1().Deployments(namespace).Get(ctx, nameOf(0), metav1.GetOptions{}); err != nil {
 		return err
 	}
-	bare, err := c.sweep(ctx, c.scale, c.atATime, c.n, c.size+10)
+	// A boundary comes after seconds of quiet, which cost a virtual machine some speed. So does each client's turn.
+	if err := c.awaitTime(ctx, time.Now().Add(quiet)); err != nil {
+		return err
+	}
+	bare, err := c.sweep(ctx, c.atATime, c.n, c.size+1)
 	if err != nil {
 		return err
 	}
-	watching, err := c.watchingSweep(ctx, c.mode, c.atATime, c.n, c.size)
+	if err := c.awaitTime(ctx, time.Now().Add(quiet)); err != nil {
+		return err
+	}
+	watching, err := c.watchingSweep(ctx, c.atATime, c.n, c.size)
 	c.bare, c.watching = append(c.bare, bare), append(c.watching, watching)
-	return err
+	return errors.Join(err, c.awaitPods(ctx))
 }
 
 func (c *race) restart(ctx context.Context) error {
@@ -119,18 +151,25 @@ func (c *race) crossBoundary(ctx context.Context) error {
 	if written != c.n || first.Before(boundary) {
 		return fmt.Errorf("%d of %d were scaled, the first %v after the boundary", written, c.n, first.Sub(boundary))
 	}
-	c.ours, c.peak = append(c.ours, round{late: last.Sub(boundary), cost: spent}), max(c.peak, peak)
-	if len(c.ours) == c.rounds {
-		fmt.Printf("writes at a boundary: %v, the last %v after it\n", writesByKind(requests), requests[len(requests)-1].StageTimestamp.Sub(boundary).Round(time.Millisecond))
+	if all, _, _ := deploymentWrites(requests); c.ahead+all > 2*c.n {
+		return fmt.Errorf("%d workloads took %d writes", c.n, c.ahead+all)
 	}
-	return nil
+	direction, title := &c.morning, "morning"
+	if c.size == smallerSize {
+		direction, title = &c.night, "night"
+	}
+	*direction, c.peak = append(*direction, round{late: last.Sub(boundary), cost: spent}), max(c.peak, peak)
+	if len(*direction) == c.rounds && len(c.bare) > 0 {
+		fmt.Printf("%s: %d writes ahead of it, then %v, the last %v after it\n", title, c.ahead, writesByKind(requests), requests[len(requests)-1].StageTimestamp.Sub(boundary).Round(time.Millisecond))
+	}
+	return c.awaitPods(ctx)
 }
 
 // announceBoundary puts one into the Calendar, far enough ahead for every status to tell of it.
 func (c *race) announceBoundary(ctx context.Context) (time.Time, error) {
 	for {
 		started := time.Now()
-		boundary := started.Add(c.idle + c.settling*5/4 + 3*time.Second).Truncate(time.Second)
+		boundary := started.Add(c.idle + c.settling*5/4 + quiet + time.Second).Truncate(time.Second)
 		dates := fmt.Sprintf(`{from: %q, to: "2999-01-01T00:00:00Z"}`, boundary.Format(time.RFC3339))
 		if c.size == smallerSize {
 			dates = fmt.Sprintf(`{from: "2000-01-01T00:00:00Z", to: %q}`, boundary.Format(time.RFC3339))
@@ -143,7 +182,8 @@ func (c *race) announceBoundary(ctx context.Context) (time.Time, error) {
 		if written, first, _ := scaleWrites(requests); written > 0 && first.Before(boundary) {
 			return boundary, fmt.Errorf("a Deployment was scaled %v early", boundary.Sub(first))
 		}
-		if c.settling = time.Since(started); err != nil || time.Until(boundary) > c.idle+time.Second/2 {
+		c.ahead, _, _ = deploymentWrites(requests)
+		if c.settling = max(time.Since(started), c.settling*3/4); err != nil || time.Until(boundary) > c.idle+time.Second/2 {
 			return boundary, err
 		}
 

@@ -22,7 +22,7 @@ func (o options) runChurn(ctx context.Context) error {
 		return err
 	}
 	defer stop()
-	if err := errors.Join(r.Install(ctx), r.setCalendar(ctx, ""), r.StartWorkloads(ctx)); err != nil {
+	if err := errors.Join(r.setCalendar(ctx, ""), r.StartWorkloads(ctx)); err != nil {
 		return err
 	}
 	if _, err := r.startOurs(ctx, o.command); err != nil {

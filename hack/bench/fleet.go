@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
 
 	"schedule.rs/tdset-controller/internal/kube/owned"
 	"schedule.rs/tdset-controller/internal/validation/container"
@@ -18,19 +20,26 @@ const (
 	smallerSize int32 = 1
 )
 
-// targets has what a TDSet of each mode scales; NAME is its workload's.
-var targets = map[string]string{
-	"container": `container: {image: "shop:1", port: 8000}`,
-	"target":    `scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: NAME}`,
-	"selector":  `selector: {}`,
+// modes has what a TDSet of each mode scales, and its rule for the day. NAME is its workload's.
+var modes = map[string]string{
+	"container": `container: {image: "shop:1", port: 8000}, defaultReplica: 2, schedulingConfig: [{name: day, days: [Mon-Sun], replica: 2}]`,
+	"target":    `scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: NAME}, schedulingConfig: [{name: day, days: [Mon-Sun], release: true}]`,
+	"selector":  `selector: {}, schedulingConfig: [{name: day, days: [Mon-Sun], release: true}]`,
 }
 
 func nameOf(i int) string { return fmt.Sprint("shop-", i) }
 
 // tdset names the Calendar bench, so that one write sets the next boundary for all.
 func tdset(mode, name string) string {
-	return fmt.Sprintf(`{apiVersion: schedule.rs/v1, kind: TDSet, metadata: {name: %s}, spec: {%s, defaultReplica: %d, exceptions: [{calendar: bench, replica: %d}]}}`,
-		name, strings.ReplaceAll(targets[mode], "NAME", name), ownSize, smallerSize)
+	return tdsetWith(name, fmt.Sprintf(`%s, timeZone: Europe/Berlin, exceptions: [{calendar: bench, replica: %d}]`, strings.ReplaceAll(modes[mode], "NAME", name), smallerSize))
+}
+
+// tdsetWith returns a TDSet as kubectl apply stores it, with a second copy in an annotation.
+func tdsetWith(name, spec string) string {
+	const manifest = `{apiVersion: schedule.rs/v1, kind: TDSet, metadata: {name: %s, namespace: %s, annotations: {%s}}, spec: {%s}}`
+	// A mistake in the YAML shows when the TDSet is created.
+	applied, _ := yaml.YAMLToJSON(fmt.Appendf(nil, manifest, name, namespace, "", spec))
+	return fmt.Sprintf(manifest, name, namespace, fmt.Sprintf("%s: %q", corev1.LastAppliedConfigAnnotation, applied), spec)
 }
 
 // deployment is what a TDSet with a container would make, in every mode.

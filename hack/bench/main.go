@@ -15,8 +15,8 @@ import (
 	"time"
 )
 
-const everyCase = "container:1,container:500,container:1000,container:2000,container:10000," +
-	"target:1,target:500,target:1000,target:2000,target:10000,selector:2000,unrelated:10000"
+const everyCase = "container:1,container:500,container:2000,container:10000,target:1,target:500,target:2000,target:10000," +
+	"selector:500,selector:2000,selector:10000,pods:500,throttled:500,hanging:48,events:1000,unrelated:10000"
 
 type options struct {
 	// command is the command line of the program under test.
@@ -32,7 +32,7 @@ type options struct {
 func main() {
 	var o options
 	flag.StringVar(&o.cases, "cases", everyCase,
-		"What to measure: container, target, selector, unrelated or peer, each with a number of workloads.")
+		"What to measure: container, target, selector, pods, throttled, hanging, events, unrelated or peer, each with a number of workloads.")
 	flag.IntVar(&o.rounds, "rounds", 7, "The boundaries of which the median is taken.")
 	flag.DurationVar(&o.idle, "idle", 0, "How long the controller has nothing to do before each boundary, at least.")
 	flag.DurationVar(&o.rest, "rest", 0, "After the boundaries, count requests and CPU time for this long. Go collects garbage every 2m, so give a multiple of that.")
@@ -61,38 +61,37 @@ func (o options) run(ctx context.Context) error {
 	if o.churn > 0 {
 		return o.runChurn(ctx)
 	}
+	boundaries := func(mode string) benchmark {
+		return func(ctx context.Context, r *rig, n int) error { return o.measureBoundaries(ctx, r, mode, n) }
+	}
+	benchmarks := map[string]benchmark{
+		"container": boundaries("container"), "target": boundaries("target"), "selector": boundaries("selector"),
+		"pods": o.measureWithPods, "throttled": o.measureThrottled, "hanging": o.measureHanging, "events": o.measureEvents,
+		"unrelated": o.measureUnrelated, "peer": o.measurePeer,
+	}
 	for text := range strings.SplitSeq(o.cases, ",") {
-		mode, number, _ := strings.Cut(text, ":")
+		name, number, _ := strings.Cut(text, ":")
 		n, err := strconv.Atoi(number)
-		if _, known := targets[mode]; err != nil || n < 1 || !known && mode != "peer" && mode != "unrelated" {
+		if err != nil || n < 1 || benchmarks[name] == nil {
 			return fmt.Errorf("%q is no case: write for example container:500", text)
 		}
-		fmt.Printf("\n== %s, %d workloads\n", mode, n)
-		if err := o.measure(ctx, mode, n); err != nil {
+		fmt.Printf("\n== %s, %d workloads\n", name, n)
+		if err := benchmarks[name].run(ctx, n); err != nil {
 			return fmt.Errorf("%s: %w", text, err)
 		}
 	}
 	return nil
 }
 
-// measure gives each case an API server of its own.
-func (o options) measure(ctx context.Context, mode string, n int) error {
+// benchmark measures one case with n workloads.
+type benchmark func(ctx context.Context, r *rig, n int) error
+
+// run gives each case an API server of its own.
+func (measure benchmark) run(ctx context.Context, n int) error {
 	r, stop, err := startRig(ctx)
 	if err != nil {
 		return err
 	}
 	defer stop()
-	if mode == "peer" {
-		return o.measurePeer(ctx, r, n)
-	}
-	if err := r.Install(ctx); err != nil {
-		return err
-	}
-	if mode == "unrelated" {
-		return o.measureUnrelated(ctx, r, n)
-	}
-	if err := o.measureBoundaries(ctx, r, mode, n); err != nil {
-		return err
-	}
-	return o.measureRest(ctx, r)
+	return measure(ctx, r, n)
 }

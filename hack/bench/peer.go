@@ -26,7 +26,7 @@ func (o options) measurePeer(ctx context.Context, r *rig, n int) error {
 	if err != nil {
 		return err
 	}
-	if _, err := r.Kubectl(ctx, "", "apply", "--server-side", "-f", o.peer.install); err != nil {
+	if _, err := r.Kubectl(ctx, "", "apply", "--server-side", "--force-conflicts", "-f", o.peer.install); err != nil {
 		return err
 	}
 	if err := r.addDeployments(ctx, n); err != nil {
@@ -39,7 +39,7 @@ func (o options) measurePeer(ctx context.Context, r *rig, n int) error {
 	var bare rounds
 	for round := range o.rounds {
 		// The last round leaves them as they began.
-		swept, err := r.sweep(ctx, r.scale, atATime, n, ownSize+int32(o.rounds-1-round))
+		swept, err := r.sweep(ctx, atATime, n, ownSize+int32(o.rounds-1-round))
 		if err != nil {
 			return err
 		}
@@ -95,11 +95,11 @@ func (r *rig) awaitPeer(ctx context.Context, boundary time.Time, n int) (last ti
 			}
 		}
 		unread = 0
-		written, _, last = scaleWrites(due)
+		written, _, last = deploymentWrites(due)
 		return written >= n
 	})
 	if err != nil {
-		tooEarly, _, _ := scaleWrites(early)
+		tooEarly, _, _ := deploymentWrites(early)
 		return last, fmt.Errorf("%d of %d were scaled, and %d writes came before the boundary: %w", written, n, tooEarly, err)
 	}
 	return last, nil

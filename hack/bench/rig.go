@@ -33,6 +33,8 @@ type rig struct {
 	kubeconfig string
 	audit      *auditLog
 	controller *testenv.Process
+	// hasPods says that the controller-manager runs.
+	hasPods bool
 }
 
 func startRig(ctx context.Context) (r *rig, stop func(), err error) {
@@ -57,7 +59,7 @@ func startRig(ctx context.Context) (r *rig, stop func(), err error) {
 		r.Cluster, err = testenv.Start(ctx, programs, flags...)
 	}
 	if err == nil {
-		err = r.createAccount(ctx)
+		err = errors.Join(r.createAccount(ctx), r.Install(ctx))
 	}
 	if err != nil {
 		stop()
@@ -135,6 +137,21 @@ func (r *rig) awaitSettled(ctx context.Context) ([]request, error) {
 		return failure != nil || logged == loggedBefore && used-usedBefore <= 30*time.Millisecond
 	})
 	return r.audit.take(), errors.Join(err, failure)
+}
+
+// awaitPods returns when the control plane has finished making and removing pods.
+func (r *rig) awaitPods(ctx context.Context) error {
+	if !r.hasPods {
+		return nil
+	}
+	var failure error
+	used := -time.Hour
+	err := r.await(ctx, time.Second, func() bool {
+		before := used
+		used, failure = cpuTime(r.Pids()...)
+		return failure != nil || used-before <= 150*time.Millisecond
+	})
+	return errors.Join(err, failure)
 }
 
 // awaitTime lets the clock reach an instant.
