@@ -14,6 +14,59 @@ linters:
           deny:
             - pkg: sigs.k8s.io/controller-runtime
               desc: the loop is written on client-go alone
+        # A group under internal imports only the groups below it: see docs/architecture.md.
+        plugin:
+          files: ["**/internal/plugin/**", "!$test"]
+          list-mode: lax
+          allow: [schedule.rs/tdset-controller/internal/app/version]
+          deny:
+            - pkg: schedule.rs/tdset-controller/internal/app
+        controller:
+          files: ["**/internal/controller/**", "!$test"]
+          deny:
+            - pkg: schedule.rs/tdset-controller/internal/app
+            - pkg: schedule.rs/tdset-controller/internal/plugin
+        validation:
+          files: ["**/internal/validation/**", "!$test"]
+          deny:
+            - pkg: schedule.rs/tdset-controller/internal/app
+            - pkg: schedule.rs/tdset-controller/internal/plugin
+            - pkg: schedule.rs/tdset-controller/internal/controller
+        scaling:
+          files: ["**/internal/scaling/**", "!$test"]
+          deny:
+            - pkg: schedule.rs/tdset-controller/internal/app
+            - pkg: schedule.rs/tdset-controller/internal/plugin
+            - pkg: schedule.rs/tdset-controller/internal/controller
+            - pkg: schedule.rs/tdset-controller/internal/validation
+            - {pkg: k8s.io/client-go, desc: Decide is pure}
+        kube:
+          files: ["**/internal/kube/**", "!$test"]
+          deny:
+            - pkg: schedule.rs/tdset-controller/internal/app
+            - pkg: schedule.rs/tdset-controller/internal/plugin
+            - pkg: schedule.rs/tdset-controller/internal/controller
+            - pkg: schedule.rs/tdset-controller/internal/validation
+            - pkg: schedule.rs/tdset-controller/internal/scaling
+        observe:
+          files: ["**/internal/observe/**", "!$test"]
+          deny:
+            - pkg: schedule.rs/tdset-controller/internal/app
+            - pkg: schedule.rs/tdset-controller/internal/plugin
+            - pkg: schedule.rs/tdset-controller/internal/controller
+            - pkg: schedule.rs/tdset-controller/internal/validation
+            - pkg: schedule.rs/tdset-controller/internal/scaling
+            - pkg: schedule.rs/tdset-controller/internal/kube
+        testenv:
+          files: ["**/internal/testenv/**", "!$test"]
+          deny:
+            - pkg: schedule.rs/tdset-controller/internal/app
+            - pkg: schedule.rs/tdset-controller/internal/plugin
+            - pkg: schedule.rs/tdset-controller/internal/controller
+            - pkg: schedule.rs/tdset-controller/internal/validation
+            - pkg: schedule.rs/tdset-controller/internal/scaling
+            - pkg: schedule.rs/tdset-controller/internal/kube
+            - pkg: schedule.rs/tdset-controller/internal/observe
   exclusions:
     generated: strict
     presets: [std-error-handling]

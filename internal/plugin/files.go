@@ -21,7 +21,7 @@ import (
 	"schedule.rs/tdset-controller/pkg/schedule"
 )
 
-// input is the objects of ours in some files, and what is amiss with them.
+// input is the objects of ours in some files, and what is wrong with them.
 type input struct {
 	// tdsets holds only the valid ones.
 	tdsets           []schedulev1.TDSet
@@ -95,7 +95,7 @@ func (in *input) add(ctx context.Context, doc manifest.Document, kinds []*schema
 		}
 	}
 
-	// Where both speak of one field, Go's message is the one that can guess.
+	// If both checks fault one field, keep our own message, which may have a "did you mean".
 	errs = slices.DeleteFunc(errs, func(e *field.Error) bool {
 		return slices.ContainsFunc(more, func(m *field.Error) bool { return m.Field == e.Field })
 	})

@@ -23,7 +23,7 @@ import (
 	"schedule.rs/tdset-controller/pkg/webhook"
 )
 
-// lookUpTimeout keeps a warning from costing the whole answer.
+// lookUpTimeout ends a slow look-up for a warning before the API server gives up on the whole webhook.
 const lookUpTimeout = 2 * time.Second
 
 // Validator has what the validating webhook reads the cluster with.
@@ -59,7 +59,7 @@ func admit(decide func(context.Context, *change) webhook.Verdict) http.Handler {
 		}
 		switch {
 		case err != nil && len(request.Object.Raw) > 0:
-			// Mutation comes before the schema, which refuses a wrong type in better words.
+			// Mutating webhooks run before schema validation, which will refuse a wrong type with a better message.
 			return webhook.Verdict{}
 		case c.tds.Kind != tdset.Kind.Kind:
 			return webhook.Verdict{Refusal: fmt.Errorf("this webhook takes TDSets, and got the kind %q", c.tds.Kind)}
@@ -80,7 +80,7 @@ func (v Validator) validate(ctx context.Context, c *change) webhook.Verdict {
 	calendars, _ := caches.Policies.Calendars.For(&c.tds.Spec)
 	errs, warnings := validation.TDSet(&c.tds, calendars, time.Now())
 	if isUpdate && len(errs) > 0 {
-		// A fault that is stored already must not stand in the way of an override.
+		// An error that the stored TDSet has too becomes a warning, so that an override can still be set.
 		stored, _ := validation.TDSet(&c.old, calendars, time.Now())
 		errs = slices.DeleteFunc(errs, func(err *field.Error) bool {
 			isStored := slices.ContainsFunc(stored, func(s *field.Error) bool { return s.Error() == err.Error() })

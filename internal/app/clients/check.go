@@ -38,8 +38,8 @@ var (
 	}
 )
 
-// Check finds, before they start, what informers would retry in silence for
-// ever: no server, no CRD, or no permission.
+// Check fails if there is no server, no CRD or no permission. An informer would
+// only retry those for ever.
 func (c *Cluster) Check(ctx context.Context, namespaces []string) error {
 	for _, resource := range custom {
 		if err := c.awaitCRD(ctx, resource); err != nil {
@@ -80,7 +80,7 @@ func (c *Cluster) awaitCRD(ctx context.Context, resource schema.GroupVersionReso
 		case i < 0:
 			problem = fmt.Errorf("the cluster at %s does not serve %s: %s", c.Server, resource.GroupResource(), installCRDs)
 		case resource == tdsets && !slices.Contains(served[i].ShortNames, "tds"):
-			// It would prune the status that we write, so we would write for ever.
+			// That CRD would drop our status fields, so we would write them again and again.
 			problem = errors.New("the TDSet CRD is still the earlier operator's: stop that operator, then " + installCRDs)
 		default:
 			return true, nil

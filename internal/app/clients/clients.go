@@ -75,7 +75,7 @@ func New(opts Options) (*Cluster, error) {
 	// late. The server's own priority and fairness does the pacing.
 	config.QPS = -1
 
-	// The usual 30 seconds would go on waiting long after the server is back.
+	// With the default of 30 seconds, a dial could still be hanging long after an outage has ended.
 	config.Dial = (&net.Dialer{Timeout: 5 * time.Second, KeepAlive: 30 * time.Second}).DialContext
 
 	cluster := &Cluster{Server: config.Host, Namespace: namespace}
@@ -107,8 +107,8 @@ func New(opts Options) (*Cluster, error) {
 	return cluster, errors.Join(errs[:]...)
 }
 
-// Self guesses the controller's Deployment from its pod's name, which is the
-// Deployment's and two suffixes.
+// Self guesses the controller's Deployment from its pod's name:
+// the pod scaler-5d4f8-x2k9q belongs to the Deployment scaler.
 func (c *Cluster) Self() cache.ObjectName {
 	host, _ := os.Hostname()
 	parts := strings.Split(host, "-")
@@ -121,7 +121,7 @@ func (c *Cluster) Self() cache.ObjectName {
 func (o Options) load() (config *rest.Config, namespace string, err error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
 	rules.ExplicitPath = o.Kubeconfig
-	// Left on, loading would copy a kubeconfig from its pre-1.0 place.
+	// Migration would copy a kubeconfig from its pre-1.0 path, and we must not write to the home folder.
 	rules.MigrationRules = nil
 	rules.WarnIfAllMissing = false
 

@@ -11,9 +11,9 @@ import (
 
 var errDeposed = errors.New("this replica no longer holds the Lease")
 
-// fence is a lock that knows whether it is held at this very moment. The elector
-// takes up to the renew deadline to give up, and after a freeze it starts that
-// wait afresh, while the workers would already be writing.
+// fence wraps the Lease lock, and remembers when it was last renewed. Each request
+// checks that first. client-go's elector alone is too slow: after the process was
+// frozen it tries to renew for a whole deadline, while the workers already write.
 type fence struct {
 	resourcelock.Interface
 	deadline time.Duration

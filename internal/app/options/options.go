@@ -124,7 +124,7 @@ func (o *Options) flags(namespaces *[]string) *flag.FlagSet {
 		*namespaces = append(*namespaces, name)
 		return nil
 	})
-	f.IntVar(&o.Workers, "workers", 16, "How many objects of one kind are reconciled at a time, for each --namespace.")
+	f.IntVar(&o.Workers, "workers", 16, "How many objects of each queue are reconciled at a time, slow ones aside, for each --namespace.")
 	f.BoolVar(&o.Finalizer, "finalizer", true, "Make the deletion of a TDSet wait until its workloads are released. Turn it off if the controller's rights go when a namespace does.")
 	f.StringVar(&o.BookImage, "book-image", book.DefaultImage, "The busybox `image` that serves Books, if it must come from a mirror.")
 	f.StringVar(&o.MetricsAddress, "metrics-bind-address", ":8080", "The `address` of /metrics; 0 turns it off.")

@@ -1,4 +1,4 @@
-// Package alarm rings keys at times of the wall clock.
+// Package alarm requeues keys at times of the wall clock.
 //
 // A workqueue's AddAfter will not do for a schedule. Its timers run on the
 // monotonic clock, which stops while a laptop sleeps and ignores a clock step,
@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// longestNap bounds how long a jump of the wall clock goes unnoticed.
-const longestNap = 2 * time.Second
+// longestSleep bounds how long a jump of the wall clock goes unnoticed.
+const longestSleep = 2 * time.Second
 
 // Clock holds at most one alarm for each key.
 type Clock[K comparable] struct {
@@ -22,8 +22,8 @@ type Clock[K comparable] struct {
 
 	mu     sync.Mutex
 	alarms map[K]span
-	// quiet lies within the span of every alarm, so that a nap that ends inside
-	// it has no need to look at them.
+	// quiet is a span in which no alarm is due. While the time is within it, Run
+	// need not look through the alarms.
 	quiet span
 }
 
@@ -72,7 +72,7 @@ func (c *Clock[K]) Run(ctx context.Context) {
 	}
 }
 
-func (c *Clock[K]) ringDue() (nap time.Duration) {
+func (c *Clock[K]) ringDue() (sleep time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if now := c.now().UnixNano(); !c.quiet.contains(now) {
@@ -86,7 +86,7 @@ func (c *Clock[K]) ringDue() (nap time.Duration) {
 			c.ring(key)
 		}
 	}
-	return min(longestNap, time.Duration(c.quiet.to-c.now().UnixNano()))
+	return min(longestSleep, time.Duration(c.quiet.to-c.now().UnixNano()))
 }
 
 // Earliest returns the earlier of two alarm times, of which zero is never.

@@ -73,7 +73,7 @@ func TestNoticesAStepOfTheClock(t *testing.T) {
 			b.setIn("key", time.Hour)
 			synctest.Wait()
 			b.step.Store(int64(step))
-			b.expectAfter(t, longestNap, "key")
+			b.expectAfter(t, longestSleep, "key")
 		})
 	}
 }

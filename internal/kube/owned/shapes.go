@@ -35,7 +35,7 @@ func ShapePods(d *appsv1.Deployment, podLabels map[string]string, container stri
 func ShapePort(c *corev1.Container, name string, number int32) {
 	port := Entry(&c.Ports, corev1.ContainerPort{}, func(p corev1.ContainerPort) bool { return p.Name == name })
 	port.Name, port.ContainerPort, port.Protocol = name, number, corev1.ProtocolTCP
-	// A patch tells ports apart by number, so ours replaces one that was renamed.
+	// A strategic merge patch identifies a port by its number, so drop any other port with ours.
 	c.Ports = slices.DeleteFunc(c.Ports, func(p corev1.ContainerPort) bool {
 		return p.Name != name && p.ContainerPort == number && p.Protocol == corev1.ProtocolTCP
 	})

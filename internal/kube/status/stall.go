@@ -34,7 +34,7 @@ func LeavesScalingOn(reason string) bool {
 	return slices.Contains([]string{InvalidSchedule, CalendarNotFound, InvalidCalendar, RolloutStuck, Contested}, reason)
 }
 
-// RetryEvery is how often a stall is tried again when no watch would tell of its cure.
+// RetryEvery is how often a Stall with Retry is tried again.
 const RetryEvery = 10 * time.Second
 
 // Stall is an error that lasts until a person acts. It goes into status, where
@@ -43,13 +43,13 @@ type Stall struct {
 	Reason string
 	// Message names the cause and the cure.
 	Message string
-	// Retry is set when no watch would tell of the cure.
+	// Retry is set if no watch event would show the fix, as when someone grants a missing right.
 	Retry bool
 }
 
 func (s *Stall) Error() string { return s.Message }
 
-// Stalled returns a Stall whose cure arrives as a watch event.
+// Stalled returns a Stall that needs no retry, because its fix will arrive as a watch event.
 func Stalled(reason, format string, args ...any) *Stall {
 	return &Stall{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
@@ -86,7 +86,7 @@ func Refusal(doing string, err error) error {
 }
 
 // ErrOutdated says that the cache was behind the server. That is routine, and
-// is retried without a word in status.
+// is retried without showing in status.
 var ErrOutdated = errors.New("the object changed meanwhile")
 
 // patchMissed reports whether a patch met another object than the one it was made

@@ -68,7 +68,7 @@ func Handler(address string, recorder *trace.Recorder, scopes []Scope) http.Hand
 	})
 }
 
-// isOwnHost keeps out a web page whose own name has been pointed at this machine.
+// isOwnHost guards against DNS rebinding, where a web page points its own name at this machine.
 func isOwnHost(header, bound string) bool {
 	host, _, err := net.SplitHostPort(header)
 	if err != nil {
@@ -118,7 +118,7 @@ func (i inspector) state(w http.ResponseWriter, r *http.Request) {
 	slices.Sort(s.Objects)
 	s.Objects = s.Objects[:min(len(s.Objects), maxListed)]
 	w.Header().Set("Content-Type", "application/json")
-	// A browser that has gone away is no fault of ours.
+	// This fails only if the browser has gone away.
 	_ = json.NewEncoder(w).Encode(s)
 }
 

@@ -45,6 +45,9 @@ func Reconciled(kind string, took time.Duration, err error) {
 
 // ObserveClientGo has client-go report on its queues and requests, under the
 // names that Kubernetes's own controllers use. Call it before making either.
+//
+// component-base has providers for both, but its labels and buckets differ from
+// the ones that we have released.
 func ObserveClientGo() {
 	workqueue.SetProvider(queues{})
 	clientmetrics.Register(clientmetrics.RegisterOpts{RequestResult: requests{}, RequestLatency: requests{}})
@@ -76,7 +79,7 @@ func (requests) Observe(_ context.Context, verb string, _ url.URL, took time.Dur
 type queues struct{}
 
 func (queues) NewDepthMetric(name string) workqueue.GaugeMetric {
-	// Keys left in the queue of an earlier term of leadership were never taken.
+	// The gauge may still count keys that were left in the queue of an earlier term of leadership.
 	depth := queueDepth.WithLabelValues(name)
 	depth.Set(0)
 	return depth

@@ -171,7 +171,7 @@ func objects(place string, data []byte, err error) (documents []Document) {
 		metav1.TypeMeta
 		Items []json.RawMessage `json:"items"`
 	}
-	// What has no such head is not an object, and is passed over like another kind.
+	// A document with no apiVersion and kind is skipped, like one of another kind.
 	_ = json.Unmarshal(data, &head)
 	if !strings.HasSuffix(head.Kind, "List") || strings.Count(place, ", item ") > 8 {
 		return []Document{{Place: place, TypeMeta: head.TypeMeta, JSON: data}}

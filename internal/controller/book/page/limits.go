@@ -12,9 +12,9 @@ import (
 )
 
 // A small text can cost a Markdown parser minutes and gigabytes, and goldmark
-// cannot be interrupted. So guards ride along as parsers that match nothing,
-// count the work ahead, and leave by a panic when it is too much. They count
-// and do not time, so a Book that renders once always does.
+// cannot be interrupted. So we register guards as extra parsers. They match
+// nothing, count the work ahead, and panic if it is too much. They count steps
+// and not time, so a Book that renders once always renders.
 const (
 	maxLines = 30_000
 	maxDepth = 16
