@@ -59,7 +59,9 @@ const (
 // queueNames is what one controller is called in metrics, logs and the inspector.
 type queueNames struct{ name, kind, metricsKind, stage string }
 
-// The four controllers. All but Book's work for TDSets, and are counted as that.
+// The four controllers. newControllers in main.go gives them their reconcile functions:
+// book.Reconcile, tdset.Reconcile, workload.Reconcile and tdset.Report. The last three all
+// work for TDSets, and the metrics count them as that.
 var (
 	booksQueue     = queueNames{name: "Book", kind: "Book", metricsKind: "Book", stage: "queue"}
 	tdsetsQueue    = queueNames{name: "TDSet", kind: "TDSet", metricsKind: "TDSet", stage: "queue"}
@@ -247,7 +249,7 @@ func (c *controller[K]) work(ctx, taking context.Context, background *queue.Back
 	for {
 		key, shutDown := c.queue.Get()
 		if !shutDown && c.giveWayWhile() {
-			// Running out of time is as good as being let through.
+			// After the time-out, carry on anyway.
 			_ = wait.PollUntilContextTimeout(taking, 20*time.Millisecond, longestGiveWay, false, func(context.Context) (bool, error) { return !c.giveWayWhile(), nil })
 		}
 		if shutDown || taking.Err() != nil {

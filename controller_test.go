@@ -236,6 +236,25 @@ func TestHangingReconcilesDelayOthersByLittle(t *testing.T) {
 	}
 }
 
+func TestASlowServerGetsALimitedNumberOfRequests(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var open atomic.Int32
+		loop := newController(tdsetsQueue, "", func(ctx context.Context, _ cache.ObjectName, _ time.Time) (time.Time, error) {
+			open.Add(1)
+			<-ctx.Done()
+			return time.Time{}, nil
+		}, time.Now)
+		for i := range 1000 {
+			loop.queue.Add(cache.NewObjectName(fmt.Sprint("team-", i), "shop"))
+		}
+		go loop.run(t.Context(), t.Context(), 16)
+		time.Sleep(time.Minute)
+		if open.Load() != 316 {
+			t.Errorf("%d requests are open", open.Load())
+		}
+	})
+}
+
 func TestNothingRetriesAThrottledKeySooner(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		tries := make(chan time.Time)

@@ -217,7 +217,9 @@ func (s *scope) newControllers(term context.Context, now func() time.Time) (*con
 		reports:         newController(reportsQueue, namespace, tdsets.Report, now),
 		tdsetReconciler: tdsets,
 	}
-	tdsets.QueueWorkload, tdsets.QueueReport, workloads.Reporter = c.workloads.addUrgent, c.reports.queue.AddAfter, tdsets
+	tdsets.QueueWorkload = c.workloads.addUrgent
+	tdsets.QueueReport = c.reports.queue.AddAfter
+	workloads.Reporter = tdsets
 	// At a boundary, status and Events would be two of every three requests.
 	c.reports.giveWayWhile = func() bool { return c.tdsets.queue.Len() > 0 || c.workloads.queue.Len() > 0 }
 	workloads.Watches = workload.NewWatches(term, s.cluster.Workloads, s.cluster.Watch.Dynamic, func(o *scaling.Object) {

@@ -198,3 +198,22 @@ func TestANamespaceIsDeletedInMidWork(t *testing.T) {
 	e.apply(tdset("shop", shop+`defaultReplica: 2`))
 	e.awaitSize("shop", 2)
 }
+
+func TestAConflictThatNeverEndsShowsInStatus(t *testing.T) {
+	e := newEnv(t)
+	c := e.startController()
+	e.apply(plainDeployment("web", 3), tdset("nights", target+`defaultReplica: 0`), tdset("shop", shop+`defaultReplica: 0`))
+	e.awaitTDSet("nights", "Reconciled")
+	e.awaitTDSet("shop", "Reconciled")
+	c.inject(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "/scale") {
+			refuse(w, apierrors.NewConflict(schema.GroupResource{}, "it", errors.New("injected")))
+		} else {
+			pass.ServeHTTP(w, r)
+		}
+	})
+	for _, name := range []string{"nights", "shop"} {
+		e.editTDSet(name, `defaultReplica: 1`)
+		e.expectText("the message", e.awaitTDSet(name, "Retrying").Status.Conditions[0].Message, "injected")
+	}
+}

@@ -3,8 +3,6 @@ package test
 // These tests show that trouble with one workload stays with that workload.
 
 import (
-	"encoding/base64"
-	"encoding/pem"
 	"fmt"
 	"io"
 	"net/http"
@@ -38,12 +36,11 @@ func (e *env) hangWritesToStuck() *hangingWebhook {
 		}
 	}))
 	e.Cleanup(server.Close)
-	caBundle := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
 	e.apply(fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: hang}, webhooks: [{
 		name: hang.test.test, admissionReviewVersions: [v1], sideEffects: None, timeoutSeconds: 30,
 		matchConditions: [{name: stuck, expression: "request.name.startsWith('stuck-')"}],
 		rules: [{apiGroups: [apps], apiVersions: [v1], resources: [deployments, deployments/scale], operations: [UPDATE]}],
-		clientConfig: {url: %q, caBundle: %s}}]}`, server.URL, base64.StdEncoding.EncodeToString(caBundle)))
+		clientConfig: %s}]}`, clientConfig(server)))
 	eventually(e, "the webhook is in force", true, func() bool {
 		_, err := e.tryKubectl("", "scale", "deployment", "stuck-0", "--replicas=9", "--dry-run=server")
 		return err != nil

@@ -74,3 +74,20 @@ func TestAVersionThatIsNoLongerServed(t *testing.T) {
 		})
 	}
 }
+
+func TestADeletionWaitsWhileItsKindIsForbidden(t *testing.T) {
+	e := newBareEnv(t)
+	e.installWidgets()
+	e.grantWidgets()
+	c := e.startController()
+	e.apply(e.widget("w", 5), tdset("nights", e.targeting("widgets/w")+`defaultReplica: 0`))
+	e.awaitState("widgets/w", "0 own 5")
+	c.Kill()
+	e.kubectl("delete", "rolebinding", "widgets")
+	e.kubectl("delete", "tds", "nights", "--wait=false")
+	e.startController()
+	e.awaitTDSet("nights", "Forbidden")
+	e.grantWidgets()
+	awaitGone(e, e.custom.ScheduleV1().TDSets(e.namespace).Get, "nights")
+	expect(e, "when the TDSet has gone", e.state("widgets/w"), "5")
+}

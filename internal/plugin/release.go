@@ -73,29 +73,26 @@ func (c *cluster) releaseAll(ctx context.Context, out io.Writer, dryRun bool) er
 }
 
 // release does what the controller would do for a workload that no TDSet asks for.
+// An HPA that cannot be changed does not keep its workload asleep.
 func (c *cluster) release(ctx context.Context, out io.Writer, snapshot scaling.Snapshot, dryRun bool) error {
 	plan := scaling.Decide(snapshot, time.Now())
+	errs := plan.Err
 	for _, write := range plan.Writes {
 		verb := "would go"
 		if !dryRun {
 			after, err := c.workloads.Apply(ctx, write)
-			if err != nil {
-				return err
+			if err == nil && write.Scale {
+				// The size is back, so now the record can go.
+				_, err = c.workloads.Apply(ctx, scaling.Write{Object: after, Patch: true})
 			}
-			snapshot, verb = snapshot.With(after), "went"
+			if errs = errors.Join(errs, err); err != nil {
+				continue
+			}
+			verb = "went"
 		}
 		say(out, "%s: %v %s from %v to %v", snapshot.Ref.Namespace, write.Object, verb, write.Object.Size, write.To)
 	}
-	if dryRun {
-		return plan.Err
-	}
-	// The sizes are back, so now the records can go.
-	for _, write := range scaling.Decide(snapshot, time.Now()).Writes {
-		if _, err := c.workloads.Apply(ctx, write); err != nil {
-			return err
-		}
-	}
-	return plan.Err
+	return errs
 }
 
 func (c *cluster) clearClaims(ctx context.Context, out io.Writer) error {

@@ -36,18 +36,21 @@ func Decide(s Snapshot, now time.Time) Plan {
 			// Without the own size, no change to either object is safe.
 			return Plan{Holder: plan.Holder, Conflict: plan.Conflict, Err: err, Memory: s.Memory}
 		}
-		plan.Held = plan.Held || stored != nil
 		history := s.Memory.of(o.UID)
-		current := held{o, history.recall(o, stored)}
+		if history.isAheadOfBoundary(stored, now) {
+			stored = nil
+		}
+		plan.Held = plan.Held || stored != nil
+		current := withRecord{o, history.recall(o, stored)}
 		goal, ok := s.goal(plan.Holder, current)
 		if !ok {
 			continue
 		}
 
 		history, mayWrite := history.observe(current, goal, plan.Holder, now)
-		if holder := plan.Holder; o == s.Workload && holder != nil && !holder.Suspended && !holder.OwnsTarget {
+		if holder := plan.Holder; o == s.Workload && holder != nil && !holder.Suspended && !holder.Unclaimed && !holder.OwnsTarget {
 			var wakeAt time.Time
-			goal, wakeAt = holder.prepare(goal, len(s.Autoscalers) > 0, now)
+			goal, wakeAt = holder.addRecordAhead(goal, len(s.Autoscalers) > 0, now)
 			plan.WakeAt = alarm.Earliest(plan.WakeAt, wakeAt)
 		}
 		if write := o.Kind.driver.plan(goal, stored); mayWrite && (write.Patch || write.Scale) {
@@ -62,13 +65,14 @@ func Decide(s Snapshot, now time.Time) Plan {
 }
 
 // goal returns where one of the objects should end up, or false to leave it as it is.
-func (s Snapshot) goal(holder *Policy, h held) (Write, bool) {
+func (s Snapshot) goal(holder *Policy, h withRecord) (Write, bool) {
 	hasHPA, isHPA := len(s.Autoscalers) > 0, h.Object != s.Workload
 	switch {
 	case holder == nil || holder.Suspended:
 		return release(h, hasHPA), h.record == nil || !s.staysHeld(h.record.By, holder)
 	case holder.Unclaimed:
-		return Write{}, false
+		// It changes no size yet, but must not keep another TDSet's deletion waiting.
+		return holder.keep(h), h.record != nil && h.record.By != holder.Name
 	case isHPA && s.Workload == nil:
 		return holder.keep(h), true
 	case isHPA:

@@ -52,7 +52,7 @@ func entry(manager, subresource, fields string) metav1.ManagedFieldsEntry {
 }
 
 func count(n int32, edits ...func(*Policy)) *Policy {
-	p := &Policy{Name: "nights", Scope: Scope{Target: web}, Order: Order{Decision: schedule.Decision{Replicas: n}}}
+	p := &Policy{Name: "nights", Scope: Scope{Target: web}, Revision: Revision{Decision: schedule.Decision{Replicas: n}}}
 	for _, edit := range edits {
 		edit(p)
 	}
@@ -170,6 +170,7 @@ func TestHolders(t *testing.T) {
 		"a hand-over wakes nothing":          {[]*Policy{count(0, younger), count(0, deleting)}, "own 3 by days"},
 		"a suspended winner changes nothing": {[]*Policy{count(5, younger, suspended), count(0, selector)}, ""},
 		"nor does it take a record over":     {[]*Policy{count(5, younger, suspended), count(0, deleting)}, "scale to 3"},
+		"a hand-over needs no finalizer":     {[]*Policy{count(5, younger, func(p *Policy) { p.Unclaimed = true }), count(0, deleting)}, "own 3 by days"},
 		"the finalizer comes first":          {[]*Policy{count(5, func(p *Policy) { p.Unclaimed = true })}, ""},
 	} {
 		if got := requests(Decide(snapshot("0 own 3 wrote 0", "", c.candidates...), midnight)); got != c.want {
@@ -243,6 +244,12 @@ func TestTheRecordIsWrittenAheadOfTheBoundary(t *testing.T) {
 		t.Fatalf("two minutes before: %q", requests(plan))
 	}
 
+	scaledEarly := snapshot("0", "", day)
+	scaledEarly.Memory, scaledEarly.Workload.marks = plan.Memory, new(Deployment.marksFor(plan.Writes[0].Record))
+	if got := requests(Decide(scaledEarly, midnight.Add(-time.Minute))); got != "no record" {
+		t.Errorf("after a kubectl scale to the coming size: %q", got)
+	}
+
 	before, prepared := midnight.Add(-time.Minute), Deployment.marksFor(plan.Writes[0].Record)
 	for name, c := range map[string]struct {
 		size   string
@@ -255,6 +262,7 @@ func TestTheRecordIsWrittenAheadOfTheBoundary(t *testing.T) {
 		"then only the size":                     {"3", count(0), midnight, "scale to 0", true},
 		"and nothing after it":                   {"0", count(0), midnight, "", true},
 		"kubectl scale before it counts":         {"5", day, before, "own 5", false},
+		"so does a deploy of the coming size":    {"0 helm", day, before, "no record", false},
 		"and after it is undone":                 {"5", count(0), midnight, "scale to 0", true},
 		"an earlier hold needs a new record":     {"3", count(1), before, "own 3, scale to 1", false},
 		"a suspension takes the record away":     {"3", count(0, suspended), before, "no record", false},
@@ -265,6 +273,14 @@ func TestTheRecordIsWrittenAheadOfTheBoundary(t *testing.T) {
 		if plan := Decide(s, c.now); requests(plan) != c.want || plan.Held != c.held || plan.Err != nil {
 			t.Errorf("%s: got %q, held %t, error %v", name, requests(plan), plan.Held, plan.Err)
 		}
+	}
+}
+
+func TestHalfARecordOnAnHPAIsRemoved(t *testing.T) {
+	s := snapshot("", "4-10 own 2-10 wrote 4-10")
+	s.Autoscalers[0].marks.hasOwnSize = false
+	if got := requests(Decide(s, midnight)); got != "no record" {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -307,7 +323,7 @@ func TestThePatchLeavesTheSizeWithoutAnOwner(t *testing.T) {
 		entry("kube-controller-manager", "status", `{"f:status":{"f:replicas":{}}}`),
 		entry("kubectl", "scale", `{"f:spec":{"f:replicas":{}}}`),
 	}})
-	patch, err := replicas{}.plan(count(0).hold(held{Object: o}, Size{}), nil).JSONPatch()
+	patch, err := replicas{}.plan(count(0).hold(withRecord{Object: o}, Size{}), nil).JSONPatch()
 	const want = `[{"op":"replace","path":"/metadata/resourceVersion","value":"7"},` +
 		`{"op":"add","path":"/metadata/annotations","value":{"schedule.rs/own-size":"3"}},` +
 		`{"op":"add","path":"/metadata/annotations/schedule.rs~1held","value":"{\"by\":\"nights\",\"kind\":\"StatefulSet\",\"wrote\":\"0\"}"},` +

@@ -3,8 +3,6 @@ package scaling
 import (
 	"strconv"
 	"strings"
-
-	"k8s.io/utils/ptr"
 )
 
 // driver is one way of having a size.
@@ -36,15 +34,15 @@ func (replicas) ownSize(o *Object, record Record) Size {
 // /scale cannot carry the record, so a change may take two requests. The own size
 // is always stored before the size is overwritten. The rest of the record can wait.
 func (replicas) plan(w Write, stored *Record) Write {
-	owned := len(w.Object.ownership.pointers) > 0
+	hasManager := len(w.Object.ownership.pointers) > 0
 	w.Scale = w.To != w.Object.Size
 	switch {
 	case w.Record == nil:
-		w.Patch = !w.Scale && w.Object.HasMarks()
+		w.Patch = !w.Scale && !w.Object.hasRecord(nil)
 	case w.Scale:
-		w.Patch = stored == nil || stored.Own != w.Record.Own || owned
+		w.Patch = stored == nil || stored.Own != w.Record.Own || hasManager
 	default:
-		w.Patch = !w.Object.hasRecord(w.Record) || owned
+		w.Patch = !w.Object.hasRecord(w.Record) || hasManager
 	}
 	// At a release, a deploy tool that has stated the size keeps it.
 	w.disown = w.Record != nil || !w.Object.ownership.deployed
@@ -63,20 +61,21 @@ func (bounds) parse(text string) (Size, bool) {
 	return Size{Min: low.Min, Max: high.Min}, lowOK && highOK && high.Min >= max(1, low.Min)
 }
 
-// A deploy may change one bound and leave the other as we wrote it.
+// A deploy may change one bound and leave the other as we wrote it. A bound that
+// differs although we still own it was changed by an admission policy, within our write.
 func (bounds) ownSize(o *Object, record Record) Size {
 	own := record.Own
-	if o.Size.Min != record.Wrote.Min {
+	if o.Size.Min != record.Wrote.Min && !o.ownership.ours[0] {
 		own.Min = o.Size.Min
 	}
-	if o.Size.Max != record.Wrote.Max {
+	if o.Size.Max != record.Wrote.Max && !o.ownership.ours[1] {
 		own.Max = o.Size.Max
 	}
 	return Size{Min: min(own.Min, own.Max), Max: own.Max}
 }
 
-func (bounds) plan(w Write, stored *Record) Write {
+func (bounds) plan(w Write, _ *Record) Write {
 	w.setBounds = w.To != w.Object.Size
-	w.Patch = w.setBounds || !ptr.Equal(stored, w.Record)
+	w.Patch = w.setBounds || !w.Object.hasRecord(w.Record)
 	return w
 }

@@ -51,6 +51,12 @@ type undo struct {
 	at      time.Time
 }
 
+// isAheadOfBoundary reports whether a record is for a boundary that we know we have not acted on.
+// The stored record cannot show that if someone has scaled to the very size that is coming.
+func (h history) isAheadOfBoundary(stored *Record, now time.Time) bool {
+	return stored != nil && now.Before(stored.From) && h.atGoal && h.record == nil
+}
+
 // recall returns the record to work from, which is nearly always the stored one.
 func (h history) recall(o *Object, stored *Record) *Record {
 	switch {
@@ -67,13 +73,13 @@ func (h history) recall(o *Object, stored *Record) *Record {
 }
 
 // observe adds what is seen now to the history, and reports whether the goal may be written.
-func (h history) observe(current held, goal Write, holder *Policy, now time.Time) (_ history, mayWrite bool) {
+func (h history) observe(current withRecord, goal Write, holder *Policy, now time.Time) (_ history, mayWrite bool) {
 	if !h.isContested(now) {
 		h.rival = ""
 	}
 	if h.atGoal && h.record != nil && goal.Record != nil && isUndo(h.record.Wrote, current.Size, goal.To) {
 		// A boundary or an edit of the TDSet ends the wait.
-		if h.rival != "" && h.holder.Order == holder.Order && now.Before(h.lastUndo().Add(conflictBackoff)) {
+		if h.rival != "" && h.holder.Revision == holder.Revision && now.Before(h.lastUndo().Add(conflictBackoff)) {
 			return h, false
 		}
 		h = h.countUndo(cmp.Or(current.ownership.manager, "unknown, through /scale"), now)
@@ -86,14 +92,14 @@ func (h history) observe(current held, goal Write, holder *Policy, now time.Time
 	return h, true
 }
 
-// isUndo reports whether going from is to goal takes back someone's change of what we wrote.
-func isUndo(wrote, is, goal Size) bool {
-	return is.Min != wrote.Min && goal.Min == wrote.Min || is.Max != wrote.Max && goal.Max == wrote.Max
+// isUndo reports whether going from current to goal takes back someone's change of what we wrote.
+func isUndo(wrote, current, goal Size) bool {
+	return current.Min != wrote.Min && goal.Min == wrote.Min || current.Max != wrote.Max && goal.Max == wrote.Max
 }
 
 func (h history) countUndo(manager string, now time.Time) history {
-	recent := slices.DeleteFunc(slices.Clone(h.undone), func(u undo) bool { return now.Sub(u.at) >= conflictWindow })
-	h.undone = append(recent, undo{manager: manager, at: now})
+	h.undone = slices.DeleteFunc(slices.Clone(h.undone), func(u undo) bool { return now.Sub(u.at) >= conflictWindow })
+	h.undone = append(h.undone, undo{manager: manager, at: now})
 	times := 0
 	for _, u := range h.undone {
 		if u.manager == manager {

@@ -23,6 +23,8 @@ type ownership struct {
 	manager string
 	// deployed says that it was neither we nor a write through /scale.
 	deployed bool
+	// ours says which of the kind's sizeFields we own.
+	ours [2]bool
 	// pointers are the parts of managedFields to remove, last first, to leave the size without an owner.
 	pointers []string
 }
@@ -31,9 +33,12 @@ func (k *Kind) readOwnership(entries []metav1.ManagedFieldsEntry) (o ownership) 
 	var latest *metav1.ManagedFieldsEntry
 	for i, entry := range slices.Backward(entries) {
 		pointer, owns := "", entry.Subresource == "scale"
-		for _, field := range k.sizeFields {
-			if !owns && entry.Subresource == "" && entry.FieldsV1 != nil {
-				pointer, owns = findField(entry.FieldsV1.GetRawBytes(), field)
+		for n, field := range k.sizeFields {
+			if entry.Subresource != "" || entry.FieldsV1 == nil {
+				break
+			}
+			if at, found := findField(entry.FieldsV1.GetRawBytes(), field); found {
+				pointer, owns, o.ours[n] = at, true, o.ours[n] || entry.Manager == FieldManager
 			}
 		}
 		if !owns {

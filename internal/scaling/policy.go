@@ -18,18 +18,19 @@ type Policy struct {
 	Name    string
 	Created time.Time
 	Scope
-	Order
+	Revision
 	// Next is the next change of count, or nil.
 	Next *schedule.Change
 }
 
-// Order changes whenever a TDSet's workloads have to be looked at again.
-type Order struct {
+// Revision changes whenever a TDSet's workloads have to be looked at again.
+type Revision struct {
 	UID        types.UID
 	Generation int64
 	// Decision is Suspended whenever the workloads must stay as they are.
 	schedule.Decision
-	// Unclaimed says that the TDSet does not have its finalizer yet. Nothing is written until it has.
+	// Unclaimed says that the TDSet lacks its finalizer, or its custom kind in schedule.rs/held-kinds.
+	// No size is changed until it has both.
 	Unclaimed bool
 	// Deleting says that the TDSet is being deleted, and so holds nothing.
 	Deleting bool

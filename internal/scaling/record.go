@@ -27,7 +27,8 @@ const (
 	heldKey = "schedule.rs/held"
 )
 
-type note struct {
+// heldNote is the JSON in the annotation schedule.rs/held.
+type heldNote struct {
 	By string `json:"by"`
 	// Kind exposes a copy: many operators copy their annotations to what they create.
 	Kind  string `json:"kind"`
@@ -38,12 +39,12 @@ type note struct {
 	From  string `json:"from,omitempty"`
 }
 
-// marks are our label and annotations, parsed once as the object enters the cache.
+// marks are the raw record: our label and annotations, parsed once as the object enters the cache.
 type marks struct {
 	ownSize, label      string
 	hasOwnSize, hasNote bool
 	// note is empty if its annotation is missing or malformed. The own size does not depend on it.
-	note note
+	note heldNote
 }
 
 // readMarks returns nil if the object has none, or only copies of another object's.
@@ -80,7 +81,7 @@ func (o *Object) Record(now time.Time) (*Record, error) {
 		if m.label == "" {
 			return nil, nil
 		}
-		text, n = m.label, note{}
+		text, n = m.label, heldNote{}
 	}
 	own, ok := o.Kind.driver.parse(text)
 	if !ok {
@@ -95,9 +96,9 @@ func (o *Object) Record(now time.Time) (*Record, error) {
 	if !ok {
 		wrote = o.Size
 	}
-	// If the size is there already, the boundary has been acted on, perhaps by a leader whose clock is ahead.
+	// If /scale has set the coming size already, a leader whose clock is ahead may have acted on the boundary.
 	from, _ := time.Parse(time.RFC3339, n.From)
-	if now.Before(from) && o.Size != wrote {
+	if now.Before(from) && (o.Size != wrote || o.ownership.deployed) {
 		return nil, nil
 	}
 	return &Record{By: n.By, Own: own, Wrote: wrote, From: from}, nil
@@ -113,7 +114,7 @@ func (o *Object) RecordedBy() string {
 
 // marksFor spells a record in today's format.
 func (k *Kind) marksFor(r *Record) marks {
-	m := marks{ownSize: r.Own.String(), hasOwnSize: true, hasNote: true, note: note{By: r.By, Kind: k.Kind, Wrote: r.Wrote.String()}}
+	m := marks{ownSize: r.Own.String(), hasOwnSize: true, hasNote: true, note: heldNote{By: r.By, Kind: k.Kind, Wrote: r.Wrote.String()}}
 	if !r.From.IsZero() {
 		m.note.From = r.From.UTC().Format(time.RFC3339)
 	}
@@ -123,5 +124,10 @@ func (k *Kind) marksFor(r *Record) marks {
 	return m
 }
 
-// hasRecord reports whether the object has exactly this record, in today's format.
-func (o *Object) hasRecord(r *Record) bool { return o.marks != nil && *o.marks == o.Kind.marksFor(r) }
+// hasRecord reports whether the object has exactly this record in today's format; for nil, no part of one.
+func (o *Object) hasRecord(r *Record) bool {
+	if r == nil {
+		return o.marks == nil
+	}
+	return o.marks != nil && *o.marks == o.Kind.marksFor(r)
+}

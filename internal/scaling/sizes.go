@@ -8,13 +8,13 @@ import (
 // This file has all the rules about sizes. Its Writes say only where an object
 // should end up. The kind's driver then works out the requests.
 
-// held is an object and its record, which is nil if it is not held yet.
-type held struct {
+// withRecord is an object and its record, which is nil if it is not held.
+type withRecord struct {
 	*Object
 	record *Record
 }
 
-func (h held) ownSize() Size {
+func (h withRecord) ownSize() Size {
 	if h.record == nil {
 		return h.Size
 	}
@@ -22,7 +22,7 @@ func (h held) ownSize() Size {
 }
 
 // workloadGoal returns where a policy wants a workload.
-func (p *Policy) workloadGoal(w held, hasHPA bool) Write {
+func (p *Policy) workloadGoal(w withRecord, hasHPA bool) Write {
 	fitsUnderCap := p.Selector != nil && w.ownSize().Min <= p.Replicas
 	switch {
 	case p.Released:
@@ -45,7 +45,7 @@ func (p *Policy) workloadGoal(w held, hasHPA bool) Write {
 }
 
 // autoscalerGoal returns the bounds that a policy wants for an HPA.
-func (p *Policy) autoscalerGoal(hpa held) Write {
+func (p *Policy) autoscalerGoal(hpa withRecord) Write {
 	own := hpa.ownSize()
 	switch {
 	case p.Released, p.Selector != nil && own.Max <= p.Replicas:
@@ -59,7 +59,7 @@ func (p *Policy) autoscalerGoal(hpa held) Write {
 	return p.hold(hpa, Size{Min: p.Replicas, Max: max(p.Replicas, cmp.Or(p.MaxReplicas, own.Max))})
 }
 
-func (p *Policy) hold(h held, to Size) Write {
+func (p *Policy) hold(h withRecord, to Size) Write {
 	record := &Record{By: p.Name, Own: h.ownSize(), Wrote: to}
 	if h.record != nil && h.record.Wrote == to {
 		// A From that has passed does no harm, and removing it would cost a write.
@@ -71,15 +71,15 @@ func (p *Policy) hold(h held, to Size) Write {
 // recordAhead is enough to write the records of ten thousand workloads.
 const recordAhead = 2 * time.Minute
 
-// prepare adds the record that the next boundary will need to a goal that has none, so that
+// addRecordAhead adds the record that the next boundary will need to a goal that has none, so that
 // the boundary itself costs one write and not two. If it is too early, it says when to come back.
-func (p *Policy) prepare(goal Write, hasHPA bool, now time.Time) (_ Write, wakeAt time.Time) {
+func (p *Policy) addRecordAhead(goal Write, hasHPA bool, now time.Time) (_ Write, wakeAt time.Time) {
 	if p.Next == nil || p.Next.Suspended || goal.Record != nil || goal.To != goal.Object.Size {
 		return goal, time.Time{}
 	}
 	next := *p
 	next.Decision = p.Next.Decision
-	coming := next.workloadGoal(held{Object: goal.Object}, hasHPA)
+	coming := next.workloadGoal(withRecord{Object: goal.Object}, hasHPA)
 	if coming.To == goal.To {
 		return goal, time.Time{}
 	}
@@ -92,7 +92,7 @@ func (p *Policy) prepare(goal Write, hasHPA bool, now time.Time) (_ Write, wakeA
 }
 
 // keep leaves the size alone, and takes over the record if there is one.
-func (p *Policy) keep(h held) Write {
+func (p *Policy) keep(h withRecord) Write {
 	if h.record == nil {
 		return Write{Object: h.Object, To: h.Size}
 	}
@@ -100,7 +100,7 @@ func (p *Policy) keep(h held) Write {
 }
 
 // release gives an object its own size back. A running workload with an HPA keeps its size.
-func release(h held, hasHPA bool) Write {
+func release(h withRecord, hasHPA bool) Write {
 	if hasHPA && h.Target == nil && h.Size.Min > 0 {
 		return Write{Object: h.Object, To: h.Size}
 	}
@@ -113,5 +113,5 @@ func (o *Object) OwnSize(now time.Time) (*Size, error) {
 	if record == nil {
 		return nil, err
 	}
-	return new(held{o, record}.ownSize()), nil
+	return new(withRecord{o, record}.ownSize()), nil
 }

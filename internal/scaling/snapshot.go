@@ -44,7 +44,7 @@ func (s Snapshot) With(o *Object) Snapshot {
 		s.Workload = o
 		return s
 	}
-	others := slices.DeleteFunc(slices.Clone(s.Autoscalers), func(hpa *Object) bool { return hpa.Name == o.Name })
-	s.Autoscalers = append(others, o)
+	s.Autoscalers = slices.DeleteFunc(slices.Clone(s.Autoscalers), func(hpa *Object) bool { return hpa.Name == o.Name })
+	s.Autoscalers = append(s.Autoscalers, o)
 	return s
 }

@@ -4,13 +4,11 @@ import (
 	"encoding/json"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"schedule.rs/tdset-controller/internal/kube/status"
 )
 
-// Write takes one object to a size and a record, in at most two requests. Each is
-// safe by itself, so the controller may die between any two.
+// Write is a goal for one object, To and Record, and the requests that reach it, Patch
+// and Scale. Each request is safe by itself, so the controller may die between any two.
 type Write struct {
 	Object *Object
 	To     Size
@@ -78,25 +76,27 @@ func pointerTo(field, key string) string {
 	return "/metadata/" + field + "/" + strings.ReplaceAll(key, "/", "~1")
 }
 
-// AfterPatch returns the object as JSONPatch has left it, given the server's answer.
-// It fails if the record was not stored, because scaling would then lose the own size.
-func (w Write) AfterPatch(answer metav1.Object) (*Object, error) {
-	patched := w.Object.WithMetadata(answer)
-	if w.setBounds {
-		patched.Size = w.To
-	}
+// Verify fails if an admission policy has changed what JSONPatch asked for.
+// Without its record, scaling the object would lose its own size.
+func (w Write) Verify(patched *Object) error {
 	if w.Record != nil && !patched.hasRecord(w.Record) {
-		return patched, status.RetryStalled(status.Overruled, "A policy removes or changes the record of the own size of %v. Let it keep all that begins with schedule.rs/.", patched)
+		return status.RetryStalled(status.Overruled, "A policy removes or changes the record of the own size of %v. Let it keep all that begins with schedule.rs/.", patched)
 	}
-	return patched, nil
+	if w.setBounds {
+		return w.verifySize(patched)
+	}
+	return nil
 }
 
 // AfterScale returns o as a write through /scale has left it, given the server's answer.
-// It fails if another size was stored, because asking again at once would not help.
 func (w Write) AfterScale(o Object, resourceVersion string, size int32) (*Object, error) {
 	o.ResourceVersion, o.Size, o.ownership = resourceVersion, Size{Min: size}, ownership{}
-	if o.Size != w.To {
-		return &o, status.RetryStalled(status.Overruled, "A policy changed the size of %v from the %v that was asked for to %v. Change the policy or the count.", &o, w.To, o.Size)
+	return &o, w.verifySize(&o)
+}
+
+func (w Write) verifySize(stored *Object) error {
+	if stored.Size == w.To {
+		return nil
 	}
-	return &o, nil
+	return status.RetryStalled(status.Overruled, "A policy changed the size of %v from the %v that was asked for to %v. Change the policy or the count.", stored, w.To, stored.Size)
 }

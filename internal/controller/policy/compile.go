@@ -55,7 +55,7 @@ func ScopeOf(tds *schedulev1.TDSet) scaling.Scope {
 func compile(tds *schedulev1.TDSet, calendars *Calendars) Compiled {
 	c := Compiled{calendars: calendars.sources(&tds.Spec), Policy: scaling.Policy{
 		Name: tds.Name, Created: tds.CreationTimestamp.Time, Scope: ScopeOf(tds),
-		Order: scaling.Order{UID: tds.UID, Generation: tds.Generation},
+		Revision: scaling.Revision{UID: tds.UID, Generation: tds.Generation},
 	}}
 	dates, stalls := calendars.For(&tds.Spec)
 	rules, errs := schedule.Parse(&tds.Spec, dates)

@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 
@@ -39,33 +41,27 @@ var indexers = cache.TypedIndexers[*schedulev1.TDSet]{
 }
 
 // NamingCalendar returns the TDSets that name a Calendar.
-func (s *Store) NamingCalendar(calendar metav1.Object) (names []cache.ObjectName) {
-	// The only error is an unknown index.
-	tdsets, _ := s.index.ByTypedIndex(byCalendar, calendar.GetName())
-	for _, tds := range tdsets {
-		names = append(names, cache.MetaObjectToName(tds))
-	}
-	return names
+func (s *Store) NamingCalendar(calendar metav1.Object) []cache.ObjectName {
+	return s.lookUp(byCalendar, calendar.GetName())
 }
 
 // WithContainerFor returns the TDSet whose container runs, or would run, in a
 // Deployment or in the target of an HPA. An owner reference would miss an orphan.
-func (s *Store) WithContainerFor(obj metav1.Object) (names []cache.ObjectName) {
+func (s *Store) WithContainerFor(obj metav1.Object) []cache.ObjectName {
 	if o, ok := obj.(*scaling.Object); ok {
-		tdsets, _ := s.index.ByTypedIndex(byTarget, o.Key().String())
-		for _, tds := range tdsets {
-			if tds.Spec.Container != nil {
-				names = append(names, cache.MetaObjectToName(tds))
-			}
-		}
+		return slices.DeleteFunc(s.lookUp(byTarget, o.Key().String()), func(name cache.ObjectName) bool {
+			tds, found := s.TDSets.Get(name)
+			return !found || tds.Spec.Container == nil
+		})
 	}
-	return names
+	return nil
 }
 
-func (s *Store) lookUp(index, value string) (names []string) {
+func (s *Store) lookUp(index, value string) (names []cache.ObjectName) {
+	// The only error is an unknown index.
 	tdsets, _ := s.index.ByTypedIndex(index, value)
 	for _, tds := range tdsets {
-		names = append(names, tds.Name)
+		names = append(names, cache.MetaObjectToName(tds))
 	}
 	return names
 }

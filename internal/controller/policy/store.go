@@ -90,7 +90,10 @@ func (s *Store) Schedule(name cache.ObjectName) *schedule.Schedule {
 // Candidates returns the policies that ask for a snapshot's workload, and any that its records name.
 func (s *Store) Candidates(snapshot scaling.Snapshot, now time.Time) (candidates []*scaling.Policy) {
 	ref, recordedBy := snapshot.Ref, snapshot.RecordedBy()
-	names := slices.Concat(recordedBy, s.lookUp(byTarget, ref.String()), s.lookUp(bySelector, ref.Namespace))
+	names := slices.Clone(recordedBy)
+	for _, name := range append(s.lookUp(byTarget, ref.String()), s.lookUp(bySelector, ref.Namespace)...) {
+		names = append(names, name.Name)
+	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		tds, found := s.TDSets.Get(cache.NewObjectName(ref.Namespace, name))

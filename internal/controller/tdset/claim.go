@@ -29,7 +29,7 @@ func (r *Reconciler) claim(ctx context.Context, tds *schedulev1.TDSet) (*schedul
 	var watchErr error
 	if scope.HasCustomTarget() && !wanted.Has(scope.Target.GroupKind) {
 		// Claiming a kind that we may not watch would block the TDSet's deletion.
-		if watchErr = r.Workloads.Watches.Acquire(ctx, asUser(cache.MetaObjectToName(tds)), scope.Target.GroupKind); watchErr == nil {
+		if watchErr = r.Workloads.Watches.Acquire(ctx, watchUser(cache.MetaObjectToName(tds)), scope.Target.GroupKind); watchErr == nil {
 			wanted.Kinds = append(wanted.Kinds, metav1.TypeMeta{APIVersion: tds.Spec.ScaleTargetRef.APIVersion, Kind: scope.Target.Kind})
 		}
 	}
@@ -39,7 +39,7 @@ func (r *Reconciler) claim(ctx context.Context, tds *schedulev1.TDSet) (*schedul
 
 // watchClaimedKinds watches the custom kinds that a TDSet may hold, and lets go of any other.
 func (r *Reconciler) watchClaimedKinds(ctx context.Context, tds *schedulev1.TDSet, scope scaling.Scope) (errs error) {
-	user, keep := asUser(cache.MetaObjectToName(tds)), []schema.GroupKind{scope.Target.GroupKind}
+	user, keep := watchUser(cache.MetaObjectToName(tds)), []schema.GroupKind{scope.Target.GroupKind}
 	for _, claimed := range policy.ClaimOf(tds).Kinds {
 		kind := claimed.GroupVersionKind().GroupKind()
 		keep = append(keep, kind)
@@ -91,7 +91,7 @@ func (r *Reconciler) setClaim(ctx context.Context, tds *schedulev1.TDSet, wanted
 	return saved, nil
 }
 
-// asUser names a TDSet as the user of a watch.
-func asUser(tdset cache.ObjectName) scaling.Ref {
+// watchUser names a TDSet as the user of a watch.
+func watchUser(tdset cache.ObjectName) scaling.Ref {
 	return scaling.Ref{GroupKind: Kind.GroupKind(), Namespace: tdset.Namespace, Name: tdset.Name}
 }

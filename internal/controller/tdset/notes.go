@@ -16,6 +16,7 @@ import (
 
 	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/kube/events"
+	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/observe/metrics"
 	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
@@ -27,9 +28,10 @@ const outcomeDelay = 250 * time.Millisecond
 // notes are what Report needs to know of a TDSet and cannot read from a cache.
 // A crash loses them, which can cost an Event but never a size.
 type notes struct {
-	// order is what the last Reconcile acted on, and err is how that ended.
-	order scaling.Order
-	err   error
+	// revision is what the last Reconcile acted on, and err is how that ended.
+	revision scaling.Revision
+	err      error
+	outdated status.OutdatedCount
 	// These have not been sent yet.
 	events  events.List
 	changes []workload.Change

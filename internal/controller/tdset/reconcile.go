@@ -61,7 +61,8 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 	// 2. Claim what it is about to hold, so that deleting it will wait for the release.
 	tds, claimErr := r.claim(ctx, tds)
 
-	// 3. Ask the schedule, and have the workload controller look at each workload.
+	// 3. Ask the schedule, and queue each workload. Only its key travels: the
+	// workload controller gets the same answer from Policies, which has kept it.
 	current := r.Policies.For(tds, now)
 	trace.Note(ctx, "decision", "The schedule gives %v.", current)
 	r.queueWorkloads(ctx, name, current.Scope)
@@ -75,7 +76,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 
 	// 5. Leave the result for Report.
 	err = errors.Join(claimErr, childrenErr)
-	r.updateNotes(name, func(n *notes) { n.order, n.err, n.events = current.Order, err, append(n.events, changes...) })
+	r.updateNotes(name, func(n *notes) {
+		n.revision, n.events = current.Revision, append(n.events, changes...)
+		n.outdated, n.err = n.outdated.Next(err)
+	})
 	return status.Requeue(err, now, current.Until)
 }
 

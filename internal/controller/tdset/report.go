@@ -30,7 +30,7 @@ const (
 func (r *Reconciler) Report(ctx context.Context, name cache.ObjectName, now time.Time) (wakeAt time.Time, _ error) {
 	tds, found := r.Policies.TDSets.Get(name)
 	if !found {
-		r.Workloads.Watches.Release(asUser(name))
+		r.Workloads.Watches.Release(watchUser(name))
 		r.forget(name)
 		return time.Time{}, nil
 	}
@@ -39,7 +39,7 @@ func (r *Reconciler) Report(ctx context.Context, name cache.ObjectName, now time
 	// Each of them queues this key again.
 	current := r.Policies.For(tds, now)
 	noted := r.updateNotes(name, func(*notes) {})
-	if noted.order != current.Order || errors.Is(noted.err, status.ErrOutdated) {
+	if noted.revision != current.Revision || errors.Is(noted.err, status.ErrOutdated) {
 		return time.Time{}, nil
 	}
 	watchErr := r.watchClaimedKinds(ctx, tds, current.Scope)
@@ -75,7 +75,7 @@ func (r *Reconciler) Report(ctx context.Context, name cache.ObjectName, now time
 	}
 	report.Add(claimErr)
 	wakeAt, retryErr := status.Requeue(errors.Join(watchErr, claimErr), now, wakeAt)
-	// A TDSet that is being deleted has only to say what holds that up.
+	// While it is being deleted, write status only if something blocks the deletion.
 	if report.Outdated() || current.Deleting && !report.HasTrouble() {
 		return wakeAt, retryErr
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -59,11 +60,23 @@ func (c Client) patch(ctx context.Context, w scaling.Write) (*scaling.Object, er
 	if err != nil {
 		return o, err
 	}
-	answer, err := c.metadata.Resource(o.Kind.Resource).Namespace(o.Namespace).Patch(ctx, o.Name, types.JSONPatchType, patch, metav1.PatchOptions{})
+	var patched *scaling.Object
+	if o.Kind == scaling.HPA {
+		// The patch sets its bounds too, so the answer has to show more than metadata.
+		var hpa *autoscalingv2.HorizontalPodAutoscaler
+		if hpa, err = c.kube.AutoscalingV2().HorizontalPodAutoscalers(o.Namespace).Patch(ctx, o.Name, types.JSONPatchType, patch, metav1.PatchOptions{}); err == nil {
+			patched = scaling.FromHPA(hpa)
+		}
+	} else {
+		var answer *metav1.PartialObjectMetadata
+		if answer, err = c.metadata.Resource(o.Kind.Resource).Namespace(o.Namespace).Patch(ctx, o.Name, types.JSONPatchType, patch, metav1.PatchOptions{}); err == nil {
+			patched = o.WithMetadata(answer)
+		}
+	}
 	if err != nil {
 		return o, refusal(o.Kind, "scale "+o.String(), err)
 	}
-	return w.AfterPatch(answer)
+	return patched, w.Verify(patched)
 }
 
 // scale names the resourceVersion, so it cannot overwrite a size that we have not seen.

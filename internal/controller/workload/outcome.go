@@ -31,12 +31,13 @@ type outcome struct {
 	marked bool
 	// unfinished says that another reconcile is about to follow.
 	unfinished bool
+	outdated   status.OutdatedCount
 }
 
 func newOutcome(s scaling.Snapshot, plan scaling.Plan, err error, unfinished bool) *outcome {
 	o := &outcome{
 		candidates: s.Candidates, holder: plan.Holder, conflict: plan.Conflict, err: err, memory: plan.Memory,
-		recordedBy: s.RecordedBy(), held: plan.Held, marked: s.HasMarks(), unfinished: unfinished || errors.Is(err, status.ErrOutdated),
+		recordedBy: s.RecordedBy(), held: plan.Held, marked: s.HasMarks(), unfinished: unfinished,
 	}
 	if w := s.Workload; w != nil {
 		o.exists, o.size, o.ready, o.settled = true, w.Size.Min, w.Ready, w.IsSettled()
@@ -44,11 +45,17 @@ func newOutcome(s scaling.Snapshot, plan scaling.Plan, err error, unfinished boo
 	return o
 }
 
-// failed is the outcome of a workload that could not be read. What was held still is.
-func failed(s scaling.Snapshot, last *outcome, err error) *outcome {
+// unreadable is the outcome of a workload that could not be read. What was held still is.
+func unreadable(s scaling.Snapshot, last *outcome, err error) *outcome {
 	holder, conflict := s.Holder()
-	o := newOutcome(s, scaling.Plan{Holder: holder, Conflict: conflict, Memory: last.memory}, err, false)
-	o.held, o.marked = last.held, o.marked || last.marked
+	o := newOutcome(s, scaling.Plan{Holder: holder, Conflict: conflict, Held: last.held, Memory: last.memory}, err, false)
+	o.marked = o.marked || last.marked
+	for _, p := range s.Candidates {
+		// Any TDSet that has claimed the kind may be in its record, and has to keep its finalizer.
+		if s.Workload == nil && !p.Unclaimed {
+			o.recordedBy = append(o.recordedBy, p.Name)
+		}
+	}
 	return o
 }
 
@@ -62,6 +69,8 @@ func (r *Reconciler) outcomeOf(ref scaling.Ref) *outcome {
 
 // setOutcome keeps an outcome for as long as it is needed, and tells the TDSets that it concerns.
 func (r *Reconciler) setOutcome(ref scaling.Ref, last, o *outcome) {
+	o.outdated, o.err = last.outdated.Next(o.err)
+	o.unfinished = o.unfinished || errors.Is(o.err, status.ErrOutdated)
 	needed := len(o.candidates) > 0 || o.marked
 	r.mu.Lock()
 	if r.outcomes == nil {
@@ -136,8 +145,8 @@ type Summary struct {
 func (r *Reconciler) Summarize(tdset cache.ObjectName, p *scaling.Policy) (s Summary, complete bool) {
 	for _, ref := range r.KeysFor(tdset, p.Scope) {
 		o := r.outcomeOf(ref)
-		current := !o.unfinished && slices.ContainsFunc(o.candidates, func(c *scaling.Policy) bool { return c.Order == p.Order })
-		// A request that hangs at every try must not keep that very failure out of status.
+		current := !o.unfinished && slices.ContainsFunc(o.candidates, func(c *scaling.Policy) bool { return c.Revision == p.Revision })
+		// Report a failing workload without waiting for its next try, which may hang again.
 		if !current && (p.Deleting || !o.isFailing()) {
 			return s, false
 		}
@@ -148,7 +157,7 @@ func (r *Reconciler) Summarize(tdset cache.ObjectName, p *scaling.Policy) (s Sum
 		if o.err != nil && (holds || recorded) {
 			s.Errs = append(s.Errs, o.err)
 		}
-		if !p.Deleting && p.Covers(ref, r.Get(ref)) {
+		if p.Covers(ref, r.Get(ref)) {
 			s.add(ref, o, p, holds)
 		}
 	}
@@ -167,10 +176,12 @@ func (s *Summary) add(ref scaling.Ref, o *outcome, p *scaling.Policy, holds bool
 		}
 		// A selector answers only for the workloads that it has changed.
 		s.Waiting = s.Waiting || !o.settled && !p.Released && (o.held || p.Selector == nil)
+	case p.Deleting && slices.Contains(o.recordedBy, p.Name):
+		s.Held++
 	case p.Selector != nil:
 		s.PassedOver++
-	case p.OwnsTarget || p.Unclaimed || holds && o.err != nil:
-		// The cause is reported already.
+	case p.OwnsTarget || p.Unclaimed || p.Deleting || holds && o.err != nil:
+		// The cause is reported elsewhere, or no longer matters.
 	case !o.exists && o.err == nil:
 		s.Errs = append(s.Errs, status.Stalled(status.TargetNotFound, "There is no %s in this namespace: create it, or correct spec.scaleTargetRef.", ref.Title()))
 	case o.holder != nil && o.conflict == nil:

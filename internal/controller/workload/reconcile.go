@@ -53,7 +53,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, ref scaling.Ref, now time.Ti
 	snapshot.Memory = last.memory
 	// A kind that does not exist has no objects, so the snapshot is right without one.
 	if readErr != nil && !status.Is(readErr, status.TargetNotFound) {
-		r.setOutcome(ref, last, failed(snapshot, last, readErr))
+		r.setOutcome(ref, last, unreadable(snapshot, last, readErr))
 		return status.Requeue(readErr, now, time.Time{})
 	}
 
@@ -71,8 +71,8 @@ func (r *Reconciler) Reconcile(ctx context.Context, ref scaling.Ref, now time.Ti
 		snapshot, writeErr, scaled = snapshot.With(after), errors.Join(writeErr, err), scaled || after.Size != write.Object.Size
 	}
 
-	// 4. Report. Deciding again shows what is left: after a change of size that is the
-	// record. The watch event of our write brings the key back for it, behind every urgent key.
+	// 4. Report. Decide again, to see whether the record still needs a write. The watch
+	// event of our own write will requeue the key for that, behind all sizes that are waiting.
 	if len(plan.Writes) > 0 {
 		snapshot.Memory = plan.Memory
 		plan = scaling.Decide(snapshot, now)

@@ -8,9 +8,9 @@ import (
 const (
 	// slowAfter is how long a worker waits for one reconcile before it takes another key.
 	slowAfter = 200 * time.Millisecond
-	// maxSlow limits the slow reconciles of one namespace. Each holds a request open
-	// on the API server, which has room for only a few hundred.
-	maxSlow = 100
+	// These limit the slow reconciles, of one namespace and of all. Each holds a
+	// request open on the API server, which has room for only a few hundred.
+	maxSlowInNamespace, maxSlow = 100, 300
 )
 
 // Background lets a slow reconcile finish without its worker. Otherwise sixteen
@@ -19,14 +19,15 @@ type Background struct {
 	running sync.WaitGroup
 
 	mu sync.Mutex
-	// slow counts by namespace.
-	slow map[string]int
+	// slow counts by namespace, and total is their sum.
+	slow  map[string]int
+	total int
 }
 
 // Run calls work, and returns when that has ended or has turned out to be slow.
 // If the namespace has too much slow work already, it only returns false.
 func (b *Background) Run(namespace string, work func()) bool {
-	if b.addSlow(namespace, 0) >= maxSlow {
+	if inNamespace, _ := b.addSlow(namespace, 0); inNamespace >= maxSlowInNamespace {
 		return false
 	}
 	done := make(chan struct{})
@@ -36,12 +37,17 @@ func (b *Background) Run(namespace string, work func()) bool {
 	})
 	select {
 	case <-done:
+		return true
 	case <-time.After(slowAfter):
-		b.addSlow(namespace, 1)
-		b.running.Go(func() {
-			<-done
-			b.addSlow(namespace, -1)
-		})
+	}
+	_, total := b.addSlow(namespace, 1)
+	b.running.Go(func() {
+		<-done
+		b.addSlow(namespace, -1)
+	})
+	if total > maxSlow {
+		// The whole server is slow, and more requests would not help.
+		<-done
 	}
 	return true
 }
@@ -49,15 +55,15 @@ func (b *Background) Run(namespace string, work func()) bool {
 // Wait returns when all work has ended.
 func (b *Background) Wait() { b.running.Wait() }
 
-func (b *Background) addSlow(namespace string, n int) (total int) {
+func (b *Background) addSlow(namespace string, n int) (inNamespace, total int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.slow == nil {
 		b.slow = map[string]int{}
 	}
-	total = b.slow[namespace] + n
-	if b.slow[namespace] = total; total == 0 {
+	b.total += n
+	if b.slow[namespace] += n; b.slow[namespace] == 0 {
 		delete(b.slow, namespace)
 	}
-	return total
+	return b.slow[namespace], b.total
 }

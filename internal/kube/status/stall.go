@@ -89,6 +89,22 @@ func Refusal(doing string, err error) error {
 // is retried without showing in status.
 var ErrOutdated = errors.New("the object changed meanwhile")
 
+// OutdatedCount counts the reconciles in a row that have ended in ErrOutdated.
+type OutdatedCount uint8
+
+// Next counts one more reconcile. After about five seconds of retries the cause is no
+// stale cache, and it returns an ordinary error, which shows in status.
+func (n OutdatedCount) Next(err error) (OutdatedCount, error) {
+	const routine = 8
+	switch {
+	case !errors.Is(err, ErrOutdated):
+		return 0, err
+	case n < routine:
+		return n + 1, err
+	}
+	return n, errors.New(err.Error())
+}
+
 // patchMissed reports whether a patch met another object than the one it was made
 // for. The API server calls that invalid, and not a conflict: it blames metadata.uid
 // if that differs, and names nothing at all if a path of a JSON patch is missing.
