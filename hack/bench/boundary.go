@@ -72,21 +72,27 @@ func (c *race) prepare(ctx context.Context) (err error) {
 	if c.atATime, err = c.bestConcurrency(ctx, c.n); err != nil {
 		return err
 	}
-	if _, err := c.sweep(ctx, c.atATime, min(c.n, 500), c.size); err != nil {
+	changed := min(c.n, 500)
+	if c.mode != "container" {
+		// A size that has been held has no field manager, which makes /scale cheaper.
+		// Scaling to zero removes the manager too, so the bare client gets the same advantage.
+		changed = c.n
+		if _, err := c.sweep(ctx, c.atATime, changed, 0); err != nil {
+			return err
+		}
+	}
+	swept, err := c.sweep(ctx, c.atATime, changed, c.size)
+	if err != nil {
 		return err
 	}
 	started := time.Now()
 	_, _, err = c.startAndSettle(ctx)
 	c.settling = time.Since(started)
-	if err != nil || c.mode == "container" {
-		return err
+	if c.mode == "selector" {
+		// The first night's records are written ahead of it, and each costs up to three writes through /scale.
+		c.settling += 3 * swept.late
 	}
-	// A first night leaves the sizes without a field manager, which makes /scale cheaper for every client.
-	if err := errors.Join(c.crossBoundary(ctx), c.crossBoundary(ctx)); err != nil {
-		return err
-	}
-	c.night, c.morning = nil, nil
-	return nil
+	return err
 }
 
 // runClients takes the Deployments away from their size and back, while no controller could undo it.
@@ -159,7 +165,7 @@ func (c *race) crossBoundary(ctx context.Context) error {
 		direction, title = &c.night, "night"
 	}
 	*direction, c.peak = append(*direction, round{late: last.Sub(boundary), cost: spent}), max(c.peak, peak)
-	if len(*direction) == c.rounds && len(c.bare) > 0 {
+	if len(*direction) == c.rounds {
 		fmt.Printf("%s: %d writes ahead of it, then %v, the last %v after it\n", title, c.ahead, writesByKind(requests), requests[len(requests)-1].StageTimestamp.Sub(boundary).Round(time.Millisecond))
 	}
 	return c.awaitPods(ctx)

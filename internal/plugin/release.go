@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -72,9 +73,11 @@ func (c *cluster) releaseAll(ctx context.Context, out io.Writer, dryRun bool) er
 	return err
 }
 
-// release does what the controller would do for a workload that no TDSet asks for.
+// release does what the controller would do under a rule that releases the workload.
 // An HPA that cannot be changed does not keep its workload asleep.
 func (c *cluster) release(ctx context.Context, out io.Writer, snapshot scaling.Snapshot, dryRun bool) error {
+	releasing := &scaling.Policy{Scope: scaling.Scope{Target: snapshot.Ref}}
+	releasing.Released, snapshot.Candidates = true, []*scaling.Policy{releasing}
 	plan := scaling.Decide(snapshot, time.Now())
 	errs := plan.Err
 	for _, write := range plan.Writes {
@@ -136,7 +139,7 @@ func (c *cluster) writeHeld(ctx context.Context, out io.Writer, tds *schedulev1.
 		}
 	}
 	if err != nil {
-		say(out, "\nwarning: not all that is held could be read: %v", err)
+		say(out, "warning: not all that is held could be read: %s", strings.ReplaceAll(err.Error(), "\n", " "))
 	}
 	return table.Flush()
 }

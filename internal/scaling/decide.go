@@ -53,7 +53,7 @@ func Decide(s Snapshot, now time.Time) Plan {
 			goal, wakeAt = holder.addRecordAhead(goal, len(s.Autoscalers) > 0, now)
 			plan.WakeAt = alarm.Earliest(plan.WakeAt, wakeAt)
 		}
-		if write := o.Kind.driver.plan(goal, stored); mayWrite && (write.Patch || write.Scale) {
+		if write := o.Kind.driver.plan(goal, stored, now); mayWrite && (write.Patch || write.Scale) {
 			plan.Writes = append(plan.Writes, write)
 		}
 		if until, err := history.contest(o, now); err != nil {
@@ -68,6 +68,9 @@ func Decide(s Snapshot, now time.Time) Plan {
 func (s Snapshot) goal(holder *Policy, h withRecord) (Write, bool) {
 	hasHPA, isHPA := len(s.Autoscalers) > 0, h.Object != s.Workload
 	switch {
+	case holder == nil && h.marks != nil && !h.marks.hasNote && h.marks.label == "":
+		// A user has written schedule.rs/own-size by hand, on an object that no TDSet holds.
+		return Write{}, false
 	case holder == nil || holder.Suspended:
 		return release(h, hasHPA), h.record == nil || !s.staysHeld(h.record.By, holder)
 	case holder.Unclaimed:

@@ -258,15 +258,16 @@ func TestTheRecordIsWrittenAheadOfTheBoundary(t *testing.T) {
 		want   string
 		held   bool
 	}{
-		"nothing more until the boundary":        {"3", day, before, "", false},
-		"then only the size":                     {"3", count(0), midnight, "scale to 0", true},
-		"and nothing after it":                   {"0", count(0), midnight, "", true},
-		"kubectl scale before it counts":         {"5", day, before, "own 5", false},
-		"so does a deploy of the coming size":    {"0 helm", day, before, "no record", false},
-		"and after it is undone":                 {"5", count(0), midnight, "scale to 0", true},
-		"an earlier hold needs a new record":     {"3", count(1), before, "own 3, scale to 1", false},
-		"a suspension takes the record away":     {"3", count(0, suspended), before, "no record", false},
-		"a clock that is set back loses no size": {"0", day, before, "scale to 3", true},
+		"nothing more until the boundary":              {"3", day, before, "", false},
+		"then only the size":                           {"3", count(0), midnight, "scale to 0", true},
+		"and nothing after it":                         {"0", count(0), midnight, "", true},
+		"kubectl scale before it counts":               {"5", day, before, "own 5", false},
+		"so does a deploy of the coming size":          {"0 helm", day, before, "no record", false},
+		"and after it is undone":                       {"5", count(0), midnight, "scale to 0", true},
+		"an earlier hold needs a new record":           {"3", count(1), before, "own 3, scale to 1", false},
+		"a suspension takes the record away":           {"3", count(0, suspended), before, "no record", false},
+		"a hold with the clock set back rewrites from": {"0", count(1), before, "own 3, scale to 1", true},
+		"a clock that is set back loses no size":       {"0", day, before, "scale to 3", true},
 	} {
 		s := snapshot(c.size, "", c.policy)
 		s.Workload.marks = &prepared
@@ -284,6 +285,13 @@ func TestHalfARecordOnAnHPAIsRemoved(t *testing.T) {
 	}
 }
 
+func TestAnOwnSizeAnnotationAloneScalesNothing(t *testing.T) {
+	w := Object{Kind: Deployment, Size: Size{Min: 2}}.WithMetadata(&metav1.ObjectMeta{Annotations: map[string]string{ownSizeKey: "0"}})
+	if got := requests(Decide(Snapshot{Ref: web, Workload: w}, midnight)); got != "" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestRecords(t *testing.T) {
 	const note = `{"by":"nights","kind":"Deployment","wrote":"0","label":"2"}`
 	for name, c := range map[string]struct{ label, ownSize, note, want string }{
@@ -293,6 +301,7 @@ func TestRecords(t *testing.T) {
 		"rollout undo drops the annotations": {"20", "", "", "20"},
 		"rollout undo brings old ones back":  {"20", "2", note, "20"},
 		"and does so after the release":      {"", "2", note, "none"},
+		"a label that is no size":            {"junk", "2", note, "2"},
 		"a copy from another kind":           {"", "2", `{"by":"nights","kind":"Rollout","wrote":"0"}`, "none"},
 		"a word":                             {"2", "three", note, status.InvalidOwnSize},
 		"a negative number":                  {"2", "-1", note, status.InvalidOwnSize},
@@ -323,7 +332,7 @@ func TestThePatchLeavesTheSizeWithoutAnOwner(t *testing.T) {
 		entry("kube-controller-manager", "status", `{"f:status":{"f:replicas":{}}}`),
 		entry("kubectl", "scale", `{"f:spec":{"f:replicas":{}}}`),
 	}})
-	patch, err := replicas{}.plan(count(0).hold(withRecord{Object: o}, Size{}), nil).JSONPatch()
+	patch, err := replicas{}.plan(count(0).hold(withRecord{Object: o}, Size{}), nil, midnight).JSONPatch()
 	const want = `[{"op":"replace","path":"/metadata/resourceVersion","value":"7"},` +
 		`{"op":"add","path":"/metadata/annotations","value":{"schedule.rs/own-size":"3"}},` +
 		`{"op":"add","path":"/metadata/annotations/schedule.rs~1held","value":"{\"by\":\"nights\",\"kind\":\"StatefulSet\",\"wrote\":\"0\"}"},` +

@@ -3,6 +3,7 @@ package scaling
 import (
 	"strconv"
 	"strings"
+	"time"
 )
 
 // driver is one way of having a size.
@@ -12,7 +13,7 @@ type driver interface {
 	// ownSize is the record's own size, or the one that a deploy has stated since.
 	ownSize(o *Object, record Record) Size
 	// plan fills in the requests of a Write. stored is the record that the object has.
-	plan(w Write, stored *Record) Write
+	plan(w Write, stored *Record, now time.Time) Write
 }
 
 // replicas is one number, written through the /scale subresource.
@@ -33,14 +34,14 @@ func (replicas) ownSize(o *Object, record Record) Size {
 
 // /scale cannot carry the record, so a change may take two requests. The own size
 // is always stored before the size is overwritten. The rest of the record can wait.
-func (replicas) plan(w Write, stored *Record) Write {
+func (replicas) plan(w Write, stored *Record, now time.Time) Write {
 	hasManager := len(w.Object.ownership.pointers) > 0
 	w.Scale = w.To != w.Object.Size
 	switch {
 	case w.Record == nil:
 		w.Patch = !w.Scale && !w.Object.hasRecord(nil)
 	case w.Scale:
-		w.Patch = stored == nil || stored.Own != w.Record.Own || hasManager
+		w.Patch = stored == nil || stored.Own != w.Record.Own || stored.From.After(now) || hasManager
 	default:
 		w.Patch = !w.Object.hasRecord(w.Record) || hasManager
 	}
@@ -74,7 +75,7 @@ func (bounds) ownSize(o *Object, record Record) Size {
 	return Size{Min: min(own.Min, own.Max), Max: own.Max}
 }
 
-func (bounds) plan(w Write, _ *Record) Write {
+func (bounds) plan(w Write, _ *Record, _ time.Time) Write {
 	w.setBounds = w.To != w.Object.Size
 	w.Patch = w.setBounds || !w.Object.hasRecord(w.Record)
 	return w

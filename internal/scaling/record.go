@@ -66,6 +66,12 @@ func (k *Kind) readMarks(obj metav1.Object) *marks {
 	return new(m)
 }
 
+// annotationsAreOld reports whether they belong to another label. A label that is no size says nothing.
+func (m *marks) annotationsAreOld() bool {
+	_, isSize := replicas{}.parse(m.label)
+	return m.note.Label != m.label && (isSize || m.label == "")
+}
+
 // HasMarks reports whether the object has a record, or any part of one.
 func (o *Object) HasMarks() bool { return o.marks != nil }
 
@@ -76,7 +82,7 @@ func (o *Object) Record(now time.Time) (*Record, error) {
 		return nil, nil
 	}
 	text, n := m.ownSize, m.note
-	if n.Label != m.label || !m.hasOwnSize {
+	if m.annotationsAreOld() || !m.hasOwnSize {
 		// kubectl rollout undo has replaced the annotations, so only the label counts.
 		if m.label == "" {
 			return nil, nil
@@ -85,8 +91,8 @@ func (o *Object) Record(now time.Time) (*Record, error) {
 	}
 	own, ok := o.Kind.driver.parse(text)
 	if !ok {
-		return nil, status.Stalled(status.InvalidOwnSize, "%v has %q in %s: write its size, such as %v, or remove that annotation or label.",
-			o, status.Shorten(text, 40), ownSizeKey, o.Size)
+		return nil, status.Stalled(status.InvalidOwnSize, "%v has %q for its own size: write the size that it is to get back into the annotation %s, as a number or, for an HPA, as MIN-MAX.",
+			o, status.Shorten(text, 40), ownSizeKey)
 	}
 	wrote, ok := o.Kind.driver.parse(n.Wrote)
 	if !ok && m.label != "" && o.ownership.deployed {
@@ -106,7 +112,7 @@ func (o *Object) Record(now time.Time) (*Record, error) {
 
 // RecordedBy returns the name of the TDSet in the object's record, or "".
 func (o *Object) RecordedBy() string {
-	if o.marks == nil || o.marks.note.Label != o.marks.label {
+	if o.marks == nil || o.marks.annotationsAreOld() {
 		return ""
 	}
 	return o.marks.note.By

@@ -107,6 +107,8 @@ func (c Client) readScale(ctx context.Context, o *scaling.Object) (*scaling.Obje
 	switch {
 	case apierrors.IsInternalError(err) && strings.Contains(err.Error(), "does not exist"):
 		return o, status.Stalled(status.Rejected, "%v has no size yet (%v): set its replicas once.", o, err)
+	case apierrors.IsNotFound(err):
+		return o, fmt.Errorf("cannot find /scale of %v: if it still exists, put the scale subresource back into its CRD (%w)", o, status.ErrOutdated)
 	case err != nil:
 		return o, refusal(o.Kind, "read the size of "+o.String(), err)
 	case scale.ResourceVersion != o.ResourceVersion:

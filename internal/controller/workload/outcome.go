@@ -176,12 +176,14 @@ func (s *Summary) add(ref scaling.Ref, o *outcome, p *scaling.Policy, holds bool
 		}
 		// A selector answers only for the workloads that it has changed.
 		s.Waiting = s.Waiting || !o.settled && !p.Released && (o.held || p.Selector == nil)
-	case p.Deleting && slices.Contains(o.recordedBy, p.Name):
-		s.Held++
+	case p.Deleting:
+		if slices.Contains(o.recordedBy, p.Name) {
+			s.Held++
+		}
 	case p.Selector != nil:
 		s.PassedOver++
-	case p.OwnsTarget || p.Unclaimed || p.Deleting || holds && o.err != nil:
-		// The cause is reported elsewhere, or no longer matters.
+	case p.OwnsTarget || p.Unclaimed || holds && o.err != nil:
+		// The cause is reported elsewhere.
 	case !o.exists && o.err == nil:
 		s.Errs = append(s.Errs, status.Stalled(status.TargetNotFound, "There is no %s in this namespace: create it, or correct spec.scaleTargetRef.", ref.Title()))
 	case o.holder != nil && o.conflict == nil:
