@@ -46,7 +46,7 @@ const gracePeriod = 7 * time.Second
 
 // heapGrowth is the garbage, in percent of the live heap, that starts a collection.
 // That heap is nearly all cache, and Go's default would reserve as much again.
-const heapGrowth = 50
+const heapGrowth = 25
 
 func main() {
 	opts, err := options.Parse(os.Args[1:], os.Stdout)

@@ -71,6 +71,7 @@ func (o options) measureThrottled(ctx context.Context, r *rig, n int) error {
 
 // measureHanging has a validating webhook hang for 12 s on n Deployments, each with its own TDSet,
 // and then on a third more under one selector. One other workload shares their boundary.
+// Only /scale hangs, so that all the requests begin at the boundary.
 func (o options) measureHanging(ctx context.Context, r *rig, n int) error {
 	webhook := httptest.NewTLSServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
 		_, _ = io.Copy(io.Discard, request.Body)
@@ -84,7 +85,7 @@ func (o options) measureHanging(ctx context.Context, r *rig, n int) error {
 {apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: hang}, webhooks: [{
   name: hang.bench.test, admissionReviewVersions: [v1], sideEffects: None, timeoutSeconds: 12, failurePolicy: Ignore,
   matchConditions: [{name: stuck, expression: "request.name != 'healthy'"}], clientConfig: {url: %q, caBundle: %s},
-  rules: [{apiGroups: [apps], apiVersions: [v1], resources: [deployments, deployments/scale], operations: [UPDATE]}]}]}`,
+  rules: [{apiGroups: [apps], apiVersions: [v1], resources: [deployments/scale], operations: [UPDATE]}]}]}`,
 		webhook.URL, base64.StdEncoding.EncodeToString(caBundle)), "apply", "-f", "-")
 	if err != nil {
 		return err

@@ -28,7 +28,7 @@ type windows struct {
 	// For each slot, the windows that cover it on their own day and on the next.
 	sameDay, nextDay windowSets
 	// The windows that may open on a weekday, on the nth day of a month, and on
-	// the nth day from its end.
+	// the nth day from its end. The last two are empty unless a window has daysOfMonth.
 	byWeekday, byDay, byDayFromEnd windowSets
 }
 
@@ -59,7 +59,7 @@ func indexWindows(list []window, fallback Decision) windows {
 
 	n := len(list)
 	ws.sameDay, ws.nextDay = newWindowSets(len(ws.slotStarts), n), newWindowSets(len(ws.slotStarts), n)
-	ws.byWeekday, ws.byDay, ws.byDayFromEnd = newWindowSets(7, n), newWindowSets(32, n), newWindowSets(32, n)
+	ws.byWeekday = newWindowSets(7, n)
 	for i, w := range list {
 		for slot, start := range ws.slotStarts {
 			if w.start <= start && start < w.end {
@@ -74,6 +74,13 @@ func indexWindows(list []window, fallback Decision) windows {
 				ws.byWeekday.add(weekday, i)
 			}
 		}
+	}
+	if !slices.ContainsFunc(list, func(w window) bool { return len(w.daysOfMonth) > 0 }) {
+		return ws
+	}
+
+	ws.cycle, ws.byDay, ws.byDayFromEnd = horizon, newWindowSets(32, n), newWindowSets(32, n)
+	for i, w := range list {
 		for nth := range int32(32) {
 			if len(w.daysOfMonth) == 0 || slices.Contains(w.daysOfMonth, nth) {
 				ws.byDay.add(int(nth), i)
@@ -81,9 +88,6 @@ func indexWindows(list []window, fallback Decision) windows {
 			if slices.Contains(w.daysOfMonth, -nth) {
 				ws.byDayFromEnd.add(int(nth), i)
 			}
-		}
-		if len(w.daysOfMonth) > 0 {
-			ws.cycle = horizon
 		}
 	}
 	return ws
@@ -123,7 +127,11 @@ func (ws *windows) decide(today, yesterday date, slot int) *Decision {
 }
 
 func (ws *windows) openOn(d date, word int) uint64 {
-	return ws.byWeekday.word(int(d.weekday), word) & (ws.byDay.word(int(d.nth), word) | ws.byDayFromEnd.word(int(d.nthFromEnd), word))
+	open := ws.byWeekday.word(int(d.weekday), word)
+	if ws.byDay.bits == nil {
+		return open
+	}
+	return open & (ws.byDay.word(int(d.nth), word) | ws.byDayFromEnd.word(int(d.nthFromEnd), word))
 }
 
 func (ws *windows) slotAt(secondOfDay int64) int {

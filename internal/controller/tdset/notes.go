@@ -22,8 +22,8 @@ import (
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
-// outcomeDelay lets the outcomes of many workloads merge into one Report.
-const outcomeDelay = 250 * time.Millisecond
+// A Report reads the outcome of each of a TDSet's workloads, so these let many changes merge into one.
+const outcomeDelay, podsDelay = 250 * time.Millisecond, 1500 * time.Millisecond
 
 // notes are what Report needs to know of a TDSet and cannot read from a cache.
 // A crash loses them, which can cost an Event but never a size.
@@ -65,6 +65,9 @@ func (r *Reconciler) forget(name cache.ObjectName) {
 
 // OutcomeChanged implements workload.Reporter.
 func (r *Reconciler) OutcomeChanged(name cache.ObjectName) { r.QueueReport(name, outcomeDelay) }
+
+// PodsChanged implements workload.Reporter.
+func (r *Reconciler) PodsChanged(name cache.ObjectName) { r.QueueReport(name, podsDelay) }
 
 // Scaled implements workload.Reporter.
 func (r *Reconciler) Scaled(name cache.ObjectName, change workload.Change) {

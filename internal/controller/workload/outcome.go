@@ -84,13 +84,13 @@ func (r *Reconciler) setOutcome(ref scaling.Ref, last, o *outcome) {
 		r.Watches.Release(ref)
 	}
 
-	concerned := slices.Concat(last.candidates, o.candidates)
 	// Most events are pods that come and go, which only the holder reports.
 	if o.holder != nil && o.holder == last.holder && slices.Equal(o.candidates, last.candidates) && slices.Equal(o.recordedBy, last.recordedBy) &&
-		o.exists == last.exists && o.unfinished == last.unfinished && o.err == nil && last.err == nil {
-		concerned = []*scaling.Policy{o.holder}
+		o.exists == last.exists && o.size == last.size && o.unfinished == last.unfinished && o.err == nil && last.err == nil {
+		r.Reporter.PodsChanged(cache.NewObjectName(ref.Namespace, o.holder.Name))
+		return
 	}
-	for _, p := range concerned {
+	for _, p := range slices.Concat(last.candidates, o.candidates) {
 		r.Reporter.OutcomeChanged(cache.NewObjectName(ref.Namespace, p.Name))
 	}
 }

@@ -20,6 +20,8 @@ import (
 type Reporter interface {
 	// OutcomeChanged says that the TDSet's Summary may be different now.
 	OutcomeChanged(tdset cache.ObjectName)
+	// PodsChanged says that it differs in nothing but the number of pods.
+	PodsChanged(tdset cache.ObjectName)
 	// Scaled tells of one change of size.
 	Scaled(tdset cache.ObjectName, change Change)
 }
