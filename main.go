@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -25,6 +24,7 @@ import (
 	"schedule.rs/tdset-controller/internal/app/clients"
 	"schedule.rs/tdset-controller/internal/app/election"
 	"schedule.rs/tdset-controller/internal/app/informers"
+	"schedule.rs/tdset-controller/internal/app/memory"
 	"schedule.rs/tdset-controller/internal/app/options"
 	"schedule.rs/tdset-controller/internal/app/servers"
 	"schedule.rs/tdset-controller/internal/app/version"
@@ -44,10 +44,6 @@ import (
 // operator's manifests allow ten seconds in all.
 const gracePeriod = 7 * time.Second
 
-// heapGrowth is the garbage, in percent of the live heap, that starts a collection.
-// That heap is nearly all cache, and Go's default would reserve as much again.
-const heapGrowth = 25
-
 func main() {
 	opts, err := options.Parse(os.Args[1:], os.Stdout)
 	switch {
@@ -65,7 +61,7 @@ func main() {
 	opts.Logging.Start()
 	metrics.ObserveClientGo()
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(heapGrowth)
+		memory.TuneCollector()
 	}
 
 	stop, resetSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

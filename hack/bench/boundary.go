@@ -120,7 +120,12 @@ func (c *race) runClients(ctx context.Context) error {
 
 func (c *race) restart(ctx context.Context) error {
 	took, requests, err := c.startAndSettle(ctx)
-	if writes := writesByKind(requests); err == nil && len(writes) > 0 {
+	writes := writesByKind(requests)
+	if c.hasPods {
+		// The controller may have been stopped before it reported the last ready pods.
+		delete(writes, "tdsets/status")
+	}
+	if err == nil && len(writes) > 0 {
 		return fmt.Errorf("a restart wrote %v", writes)
 	}
 	c.restarts = append(c.restarts, took)
