@@ -56,17 +56,22 @@ const (
 	longestGiveWay = 3 * time.Second
 )
 
-// queueNames is what one controller is called in metrics, logs and the inspector.
-type queueNames struct{ name, kind, metricsKind, stage string }
+// queueSpec is what sets one controller apart from the others.
+type queueSpec struct {
+	// These are its names in metrics, logs and the inspector.
+	name, kind, metricsKind, stage string
+	// alarmsAreUrgent puts a key first in the queue when its alarm rings.
+	alarmsAreUrgent bool
+}
 
 // The four controllers. newControllers in main.go gives them their reconcile functions:
 // book.Reconcile, tdset.Reconcile, workload.Reconcile and tdset.Report. The last three all
 // work for TDSets, and the metrics count them as that.
 var (
-	booksQueue     = queueNames{name: "Book", kind: "Book", metricsKind: "Book", stage: "queue"}
-	tdsetsQueue    = queueNames{name: "TDSet", kind: "TDSet", metricsKind: "TDSet", stage: "queue"}
-	workloadsQueue = queueNames{name: "TDSet-workloads", kind: trace.Workload, metricsKind: "TDSet", stage: "queue"}
-	reportsQueue   = queueNames{name: "TDSet-reports", kind: "TDSet", metricsKind: "TDSet", stage: "outbox"}
+	booksQueue     = queueSpec{name: "Book", kind: "Book", metricsKind: "Book", stage: "queue"}
+	tdsetsQueue    = queueSpec{name: "TDSet", kind: "TDSet", metricsKind: "TDSet", stage: "queue", alarmsAreUrgent: true}
+	workloadsQueue = queueSpec{name: "TDSet-workloads", kind: trace.Workload, metricsKind: "TDSet", stage: "queue"}
+	reportsQueue   = queueSpec{name: "TDSet-reports", kind: "TDSet", metricsKind: "TDSet", stage: "outbox"}
 )
 
 // key names an object. As text, it starts with the namespace and a slash.
@@ -81,7 +86,7 @@ type reconcileFunc[K key] func(ctx context.Context, key K, now time.Time) (wakeA
 
 // controller runs the loop for one queue. It runs once.
 type controller[K key] struct {
-	queueNames
+	queueSpec
 	reconcile reconcileFunc[K]
 	now       func() time.Time
 	// The queue holds a key once however often it is added, and never gives one
@@ -89,20 +94,21 @@ type controller[K key] struct {
 	queue    workqueue.TypedRateLimitingInterface[K]
 	priority *queue.Priority[K]
 	alarms   *alarm.Clock[K]
+	pool     queue.Pool
 	// giveWayWhile holds the workers back while another controller has keys waiting.
 	giveWayWhile func() bool
 	// unwatch removes the handlers. The informers outlive the controller.
 	unwatch []func() error
 }
 
-func newController[K key](names queueNames, namespace string, reconcile reconcileFunc[K], now func() time.Time) *controller[K] {
-	c := &controller[K]{queueNames: names, reconcile: reconcile, now: now, priority: queue.NewPriority[K](), giveWayWhile: func() bool { return false }}
+func newController[K key](spec queueSpec, namespace string, reconcile reconcileFunc[K], now func() time.Time) *controller[K] {
+	c := &controller[K]{queueSpec: spec, reconcile: reconcile, now: now, priority: queue.NewPriority[K](), giveWayWhile: func() bool { return false }}
 	backOff := workqueue.NewTypedItemExponentialFailureRateLimiter[K](firstRetry, slowestRetry)
 	c.queue = trace.NewQueue(c.kind, c.stage, path.Join(c.name, namespace), c.priority, backOff)
 	// A boundary starts here: the alarm that a TDSet's last reconcile set puts its key first in the queue.
 	c.alarms = alarm.New(now, func(key K) {
 		trace.Rang(c.kind, key)
-		if c.queueNames == tdsetsQueue {
+		if c.alarmsAreUrgent {
 			c.priority.MarkUrgent(key)
 		}
 		c.queue.Add(key)
@@ -225,18 +231,12 @@ func (c *controller[K]) run(ctx, stop context.Context, workers int) {
 	taking, stopTaking := context.WithCancel(ctx)
 	defer stopTaking()
 	defer context.AfterFunc(stop, stopTaking)()
+	context.AfterFunc(taking, c.queue.ShutDown)
 
-	var running sync.WaitGroup
-	var background queue.Background
-	running.Go(func() { c.alarms.Run(taking) })
-	for range workers {
-		running.Go(func() { c.work(ctx, taking, &background) })
-	}
-
-	<-taking.Done()
-	c.queue.ShutDown()
-	running.Wait()
-	background.Wait()
+	var ringing sync.WaitGroup
+	ringing.Go(func() { c.alarms.Run(taking) })
+	c.pool.Run(workers, func() bool { return c.processNext(ctx, taking) })
+	ringing.Wait()
 	for _, unwatch := range c.unwatch {
 		if err := unwatch(); err != nil {
 			klog.FromContext(ctx).Error(err, "Could not remove an event handler", "queue", c.name)
@@ -244,28 +244,26 @@ func (c *controller[K]) run(ctx, stop context.Context, workers int) {
 	}
 }
 
-// work is one worker. It takes keys until taking ends.
-func (c *controller[K]) work(ctx, taking context.Context, background *queue.Background) {
-	for {
-		key, shutDown := c.queue.Get()
-		if !shutDown && c.giveWayWhile() {
-			// After the time-out, carry on anyway.
-			_ = wait.PollUntilContextTimeout(taking, 20*time.Millisecond, longestGiveWay, false, func(context.Context) (bool, error) { return !c.giveWayWhile(), nil })
-		}
-		if shutDown || taking.Err() != nil {
-			return
-		}
-		namespace, _, _ := strings.Cut(key.String(), "/")
-		started := background.Run(namespace, func() {
-			// If the key was added meanwhile, Done puts it back in line.
-			defer c.queue.Done(key)
-			waitIfThrottled(taking, c.process(ctx, key))
-		})
-		if !started {
-			c.queue.Done(key)
-			c.queue.AddAfter(key, time.Second)
-		}
+// processNext is what each worker does, again and again. It returns false when taking has ended.
+func (c *controller[K]) processNext(ctx, taking context.Context) bool {
+	key, shutDown := c.queue.Get()
+	if shutDown {
+		return false
 	}
+	// If the key was added meanwhile, Done puts it back in line.
+	defer c.queue.Done(key)
+	if c.giveWayWhile() {
+		// After the time-out, carry on anyway.
+		_ = wait.PollUntilContextTimeout(taking, 20*time.Millisecond, longestGiveWay, false, func(context.Context) (bool, error) { return !c.giveWayWhile(), nil })
+	}
+	if taking.Err() != nil {
+		return false
+	}
+	namespace, _, _ := strings.Cut(key.String(), "/")
+	if !c.pool.Do(namespace, func() { waitIfThrottled(taking, c.process(ctx, key)) }) {
+		c.queue.AddAfter(key, time.Second)
+	}
+	return true
 }
 
 // waitIfThrottled waits for as long as a 429 asked. The key is not Done meanwhile,
