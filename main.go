@@ -124,18 +124,18 @@ func run(stop context.Context, opts options.Options) error {
 
 // serveFromCaches starts what every replica serves, leader or not.
 func serveFromCaches(ctx context.Context, cluster *clients.Cluster, opts options.Options, scopes map[string]*scope, recorder *trace.Recorder) error {
-	validator := admission.Validator{Client: cluster.Workloads, Caches: map[string]*workload.Caches{}}
+	hooks := admission.Hooks{Client: cluster.Workloads, Caches: map[string]*workload.Caches{}}
 	var listers []schedulelisters.TDSetLister
 	var inspected []inspector.Scope
 	for namespace, s := range scopes {
-		validator.Caches[namespace] = s.workloads
+		hooks.Caches[namespace] = s.workloads
 		listers = append(listers, s.informers.TDSets.Lister())
 		inspected = append(inspected, inspector.Scope{Informers: s.informers.All(), Schedule: s.policies.Schedule})
 	}
 	address := inspector.Address(opts.InspectAddress)
 	return errors.Join(
 		tdset.RegisterMetrics(listers...),
-		servers.StartWebhook(ctx, opts.WebhookAddress, opts.WebhookCertDir, admission.Handler(validator)),
+		servers.StartWebhook(ctx, opts.WebhookAddress, opts.WebhookCertDir, admission.Handler(hooks)),
 		servers.Start(ctx, "--inspect-bind-address", address, inspector.Handler(address, recorder, inspected)),
 	)
 }

@@ -34,6 +34,8 @@ type env struct {
 	namespace string
 	kube      kubernetes.Interface
 	custom    versioned.Interface
+	// widgetGroup is the test's own, so that its CRD concerns no other test.
+	widgetGroup string
 }
 
 func newEnv(t *testing.T) *env {
@@ -54,7 +56,7 @@ func newEnvOn(t *testing.T, cluster *testenv.Cluster) *env {
 	e := &env{T: t, cluster: cluster, kube: cluster.Kube, custom: versioned.NewForConfigOrDie(cluster.Config)}
 	namespace, err := e.kube.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}, metav1.CreateOptions{})
 	e.must(err)
-	e.namespace = namespace.Name
+	e.namespace, e.widgetGroup = namespace.Name, namespace.Name+".test"
 	return e
 }
 

@@ -28,6 +28,10 @@ func (e *env) loadFixture(path string) {
 		newUIDs = append(newUIDs, string(old.UID), uid)
 
 		// Creating an object makes the creator the manager of every field.
+		for i := range old.ManagedFields {
+			// An entry that is older than its object would pass for a restored one.
+			old.ManagedFields[i].Time = new(metav1.Now())
+		}
 		managers, err := yaml.Marshal(metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{ManagedFields: old.ManagedFields}})
 		e.must(err)
 		path := fmt.Sprintf("/apis/%s/namespaces/%s/%ss/%s", old.APIVersion, e.namespace, strings.ToLower(old.Kind), old.Name)
@@ -74,4 +78,34 @@ func TestObjectsOfFormat1StayHeldAndGetTheirSizesBack(t *testing.T) {
 		expect(e, o.ref+" when the deletion returns", e.state(o.ref), o.released)
 	}
 	expect(e, "the pod templates", templates(), before)
+}
+
+func TestWhatFormat1LeftBehindFailsNoDeploy(t *testing.T) {
+	const released, asleep = "deployments/released", "deployments/asleep"
+	e := newEnv(t)
+	e.loadFixture("testdata/format-1-history.yaml")
+	deploys := []string{e.manifest(released, "3", 2), e.manifest(asleep, "4", 2), e.manifest(apiHPA, "1-10", 1)}
+	for _, manifest := range deploys {
+		out, _ := serverSideApply.deploy(e, manifest, "--dry-run=server")
+		e.expectText("before the upgrade", out, `conflict with "tdset-controller"`)
+	}
+
+	c := e.startController()
+	eventually(e, "left on what is not held", "", func() string { return e.leftovers(released) + e.leftovers(apiHPA) })
+	eventually(e, "the label", "5", func() string { return e.metadata(asleep).Labels["schedule.rs/own-size"] })
+	expect(e, "the upgrade scaled something", strings.Contains(c.takeWrites(), "/scale"), false)
+	e.deploy(serverSideApply, deploys...)
+	e.awaitState(asleep, "0 own 4")
+
+	c.Kill()
+	for _, name := range []string{"released", "asleep"} {
+		e.awaitRevision(name)
+		e.kubectl("rollout", "undo", "deployments/"+name)
+	}
+	expect(e, "with the records of the old ReplicaSets", e.state(released)+", "+e.state(asleep), "3 own 2, 0 own 2")
+	e.startController()
+	e.awaitState(released, "3")
+	e.awaitState(asleep, "0 own 4")
+	e.kubectl("delete", "tds", "asleep")
+	expect(e, "after the release", e.state(asleep)+e.leftovers(asleep)+e.leftovers(released), "4")
 }

@@ -2,7 +2,6 @@ package test
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -15,13 +14,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"schedule.rs/tdset-controller/internal/plugin/manifest"
-	"schedule.rs/tdset-controller/internal/testenv"
 )
 
 func (e *env) tryChart(release, namespace string, args ...string) (string, error) {
-	helm, err := testenv.FindHelm(e.Context(), os.Stderr)
-	e.must(err)
-	return e.cluster.Run(e.Context(), helm, "", append([]string{"template", release, "../artifacts/chart", "--namespace", namespace}, args...)...)
+	return e.cluster.Run(e.Context(), helms["helm4"], "", append([]string{"template", release, "../artifacts/chart", "--namespace", namespace}, args...)...)
 }
 
 func (e *env) chart(release, namespace string, args ...string) string {
@@ -74,14 +70,14 @@ func TestAConfinedInstall(t *testing.T) {
 	e := newEnv(t)
 	e.installWidgets()
 	release := "tdset-controller-" + e.namespace
-	e.apply(e.chart(release, e.namespace, "--set", fmt.Sprintf("replicas=0,namespaces={%s},otherKinds[0].apiGroup=%s,otherKinds[0].resource=widgets", e.namespace, e.widgetGroup())))
+	e.apply(e.chart(release, e.namespace, "--set", fmt.Sprintf("replicas=0,namespaces={%s},otherKinds[0].apiGroup=%s,otherKinds[0].resource=widgets", e.namespace, e.widgetGroup)))
 	// Other tests' controllers would gain the rule too, which harms none of them.
 	may := func(user, args string) string {
 		out, _ := e.tryKubectl("", append([]string{"auth", "can-i", "--as", user}, strings.Fields(args)...)...)
 		return strings.TrimSpace(out)
 	}
 	account := "system:serviceaccount:" + e.namespace + ":" + release
-	eventually(e, "the other kind is granted", "yes", func() string { return may(account, "watch widgets."+e.widgetGroup()) })
+	eventually(e, "the other kind is granted", "yes", func() string { return may(account, "watch widgets."+e.widgetGroup) })
 	expect(e, "rights elsewhere", may(account, "list deployments -n default"), "no")
 
 	e.launch(e.newProxy().config(e.token(e.namespace, release)), e.container(release).Args[1:]...)

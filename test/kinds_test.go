@@ -12,7 +12,7 @@ func TestAWatchEndsWithTheLastTDSetThatNeedsIt(t *testing.T) {
 	const namespaces = 20
 	e := newBareEnv(t)
 	e.installWidgets()
-	e.kubectl("create", "clusterrole", "widgets", "--verb=get,list,watch,patch", fmt.Sprintf("--resource=widgets.%s,widgets.%[1]s/scale", e.widgetGroup()))
+	e.kubectl("create", "clusterrole", "widgets", "--verb=get,list,watch,patch", fmt.Sprintf("--resource=widgets.%s,widgets.%[1]s/scale", e.widgetGroup))
 	e.kubectl("create", "clusterrolebinding", "widgets", "--clusterrole=widgets", "--serviceaccount=tdset-system:tdset-controller")
 	c := e.startEverywhere()
 	var open atomic.Int32
@@ -26,7 +26,7 @@ func TestAWatchEndsWithTheLastTDSetThatNeedsIt(t *testing.T) {
 
 	for range namespaces {
 		team := newEnvOn(t, e.cluster)
-		e.must(team.create(e.widgetGroup(), "widgets", e.widget("w", 2)).Do(t.Context()).Error())
+		e.must(team.create(e.widgetGroup, "widgets", e.widget("w", 2)).Do(t.Context()).Error())
 		e.must(team.create("schedule.rs", "tdsets", tdset("nights", e.targeting("widgets/w")+`defaultReplica: 0`)).Do(t.Context()).Error())
 	}
 	sizes := func() string {
@@ -62,7 +62,7 @@ func TestAVersionThatIsNoLongerServed(t *testing.T) {
 				c.Kill()
 			}
 
-			crd := widgetCRD(e.widgetGroup())
+			crd := widgetCRD(e.widgetGroup)
 			_, v1, _ := strings.Cut(crd, "  versions:")
 			e.apply(strings.ReplaceAll(crd, ": true\n", ": false\n") + strings.Replace(v1, "v1", "v2", 1))
 			eventually(e, "v1 is gone", "missing", func() string { return e.state("widgets/w") })
@@ -70,7 +70,7 @@ func TestAVersionThatIsNoLongerServed(t *testing.T) {
 				e.startController()
 			}
 			e.kubectl("delete", "tds", "nights", "--timeout", patience.String())
-			expect(e, "the size and the record", e.kubectl("get", "widgets.v2."+e.widgetGroup(), "w", "-o", `jsonpath={.spec.size}{.metadata.annotations.schedule\.rs/own-size}`), "5")
+			expect(e, "the size and the record", e.kubectl("get", "widgets.v2."+e.widgetGroup, "w", "-o", `jsonpath={.spec.size}{.metadata.annotations.schedule\.rs/own-size}`), "5")
 		})
 	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	programs testenv.Programs
+	programs, helms testenv.Programs
 	// shared is the cluster of every test that does not need one to itself.
 	shared *testenv.Cluster
 	// binaries is the folder of the programs under test.
@@ -31,6 +31,9 @@ func TestMain(m *testing.M) {
 
 func setUpAndRun(ctx context.Context, m *testing.M) (err error) {
 	if programs, err = testenv.FindPrograms(ctx, os.Stderr); err != nil {
+		return err
+	}
+	if helms, err = testenv.FindHelms(ctx, os.Stderr); err != nil {
 		return err
 	}
 	if shared, err = testenv.Start(ctx, programs); err != nil {

@@ -119,3 +119,12 @@ func failing(request string) fault {
 		}
 	}
 }
+
+// failingWrites answers every write with an internal error.
+func failingWrites(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+	if isWrite(summarize(r)) {
+		refuse(w, apierrors.NewInternalError(errors.New("injected")))
+		return
+	}
+	pass.ServeHTTP(w, r)
+}

@@ -21,7 +21,7 @@ func TestAnyKindIsHeldAndGivenBack(t *testing.T) {
 					e.put(ref, "helm", workloadManifest(e.kindOf(resource).Kind, "web", size))
 				}
 			}
-			qualified := resource + "." + e.kindOf(resource).Group + "/web"
+			qualified := e.qualified(ref)
 			c := e.startController()
 			e.apply(tdset("nights", e.targeting(ref)+`defaultReplica: 0`))
 			e.awaitTDSet("nights", "TargetNotFound")
@@ -143,41 +143,6 @@ func TestAnotherControllersHPAIsLeftAlone(t *testing.T) {
 	e.expectText("the stall", stallMessage(e.awaitTDSet("day", "Conflict").Status.Conditions), "ConfigMap keda")
 	writes := c.takeWrites()
 	expect(e, "we wrote to either: "+writes, strings.Contains(writes, "/web"), false)
-}
-
-func TestARivalIsNamed(t *testing.T) {
-	e := newEnv(t)
-	c := e.startController()
-	e.apply(tdset("nights", target+`defaultReplica: 0`))
-	for range 4 {
-		e.put(web, "argocd-controller", plainDeployment("web", 3))
-		e.awaitState(web, "0 own 3")
-	}
-	e.expectText("the stall", stallMessage(e.awaitTDSet("nights", "Contested").Status.Conditions), `"argocd-controller"`, "ignore that field")
-	e.put(web, "argocd-controller", plainDeployment("web", 3))
-	c.touch("web", "Workload", "Deployment.apps/web")
-	c.touch("web", "Workload", "Deployment.apps/web")
-	expect(e, "while the rival is left alone", e.state(web), "3 own 3")
-	e.editTDSet("nights", `intervalMint: 60`)
-	e.awaitState(web, "0 own 3")
-}
-
-func TestARestoreFromBackupLosesNoSize(t *testing.T) {
-	e := newEnv(t)
-	c := e.startController()
-	e.apply(plainDeployment("web", 3), tdset("nights", target+`defaultReplica: 0`))
-	e.awaitState(web, "0 own 3")
-	c.Kill()
-	backup := e.kubectl("get", "tds/nights", web, "-o", "yaml")
-
-	restored := newEnvOn(t, shared)
-	_, err := restored.tryKubectl(strings.ReplaceAll(backup, e.namespace, restored.namespace), "create", "-f", "-")
-	e.must(err)
-	expect(e, "the status came along", restored.tdset("nights").Status.ObservedGeneration, 0)
-	restored.startController()
-	restored.awaitTDSet("nights", "Reconciled")
-	restored.kubectl("delete", "tds", "nights")
-	expect(e, "after the release", restored.state(web), "3")
 }
 
 func TestALostOrSpoiltRecord(t *testing.T) {

@@ -29,24 +29,21 @@ spec:
       schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}`, group)
 }
 
-// widgetGroup is the test's own, so that its CRD concerns no other test.
-func (e *env) widgetGroup() string { return e.namespace + ".test" }
-
 func (e *env) installWidgets() {
 	e.Helper()
-	e.apply(widgetCRD(e.widgetGroup()))
-	eventually(e, "Widgets are served", nil, func() error { return e.admit(e.widgetGroup(), "widgets", e.widget("probe", 1)) })
+	e.apply(widgetCRD(e.widgetGroup))
+	eventually(e, "Widgets are served", nil, func() error { return e.admit(e.widgetGroup, "widgets", e.widget("probe", 1)) })
 }
 
 func (e *env) grantWidgets() {
 	e.Helper()
 	e.apply(fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: widgets},
-		rules: [{apiGroups: [%q], resources: [widgets, widgets/scale], verbs: [get, list, watch, patch]}]}`, e.widgetGroup()))
+		rules: [{apiGroups: [%q], resources: [widgets, widgets/scale], verbs: [get, list, watch, patch]}]}`, e.widgetGroup))
 	e.kubectl("create", "rolebinding", "widgets", "--role=widgets", "--serviceaccount=tdset-system:tdset-controller")
 }
 
 func (e *env) widget(name string, size int) string {
-	return fmt.Sprintf("apiVersion: %s/v1\nkind: Widget\nmetadata: {name: %s}\nspec: {size: %d}", e.widgetGroup(), name, size)
+	return fmt.Sprintf("apiVersion: %s/v1\nkind: Widget\nmetadata: {name: %s}\nspec: {size: %d}", e.widgetGroup, name, size)
 }
 
 func hpa(name, metadata string, low, high int) string {
@@ -69,7 +66,9 @@ func (e *env) kindOf(resource string) schema.GroupVersionKind {
 		"statefulsets":             {Group: "apps", Version: "v1", Kind: "StatefulSet"},
 		"horizontalpodautoscalers": {Group: "autoscaling", Version: "v2", Kind: "HorizontalPodAutoscaler"},
 		"books":                    {Group: "christianb93.github.com", Version: "v1", Kind: "Book"},
-		"widgets":                  {Group: e.widgetGroup(), Version: "v1", Kind: "Widget"},
+		"tdsets":                   {Group: "schedule.rs", Version: "v1", Kind: "TDSet"},
+		"replicasets":              {Group: "apps", Version: "v1", Kind: "ReplicaSet"},
+		"widgets":                  {Group: e.widgetGroup, Version: "v1", Kind: "Widget"},
 	}[resource]
 }
 
@@ -91,14 +90,31 @@ func (e *env) put(ref, manager, manifest string) {
 		Param("fieldManager", manager).Param("force", "true").Body(e.json(manifest)).Do(e.Context()).Error())
 }
 
-// state is a workload's size or an HPA's bounds, and any own size: "0 own 3".
-func (e *env) state(ref string) string {
+// read returns an object as JSON, or nil if it is missing.
+func (e *env) read(ref string) []byte {
 	e.Helper()
 	data, err := e.kube.Discovery().RESTClient().Get().AbsPath(e.pathOf(ref)).SetHeader("Accept", "application/json").DoRaw(e.Context())
 	if apierrors.IsNotFound(err) {
-		return "missing"
+		return nil
 	}
 	e.must(err)
+	return data
+}
+
+func (e *env) metadata(ref string) metav1.ObjectMeta {
+	e.Helper()
+	var obj metav1.PartialObjectMetadata
+	e.must(yaml.Unmarshal(e.read(ref), &obj))
+	return obj.ObjectMeta
+}
+
+// state is a workload's size or an HPA's bounds, and any own size: "0 own 3".
+func (e *env) state(ref string) string {
+	e.Helper()
+	data := e.read(ref)
+	if data == nil {
+		return "missing"
+	}
 	var obj struct {
 		Metadata metav1.ObjectMeta
 		Spec     struct{ Replicas, Size, MinReplicas, MaxReplicas int }

@@ -24,6 +24,8 @@ args: []
 
 webhook:
   enabled: false
+  # Keep a deploy from changing the size of a held workload, even for a moment. This turns on the other webhooks too.
+  guard: false
   # Have cert-manager make and renew the certificate. Otherwise the chart makes one.
   certManager: false
 

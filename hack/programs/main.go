@@ -14,13 +14,15 @@ import (
 
 func main() {
 	programs, err := testenv.FindPrograms(context.Background(), os.Stderr)
+	var helms testenv.Programs
 	if err == nil {
-		programs["helm"], err = testenv.FindHelm(context.Background(), os.Stderr)
+		helms, err = testenv.FindHelms(context.Background(), os.Stderr)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+	maps.Copy(programs, helms)
 	for _, name := range slices.Sorted(maps.Keys(programs)) {
 		fmt.Println(programs[name])
 	}

@@ -73,11 +73,9 @@ func (c *cluster) releaseAll(ctx context.Context, out io.Writer, dryRun bool) er
 	return err
 }
 
-// release does what the controller would do under a rule that releases the workload.
+// release does what the controller would do with no TDSet left.
 // An HPA that cannot be changed does not keep its workload asleep.
 func (c *cluster) release(ctx context.Context, out io.Writer, snapshot scaling.Snapshot, dryRun bool) error {
-	releasing := &scaling.Policy{Scope: scaling.Scope{Target: snapshot.Ref}}
-	releasing.Released, snapshot.Candidates = true, []*scaling.Policy{releasing}
 	plan := scaling.Decide(snapshot, time.Now())
 	errs := plan.Err
 	for _, write := range plan.Writes {
@@ -86,12 +84,16 @@ func (c *cluster) release(ctx context.Context, out io.Writer, snapshot scaling.S
 			after, err := c.workloads.Apply(ctx, write)
 			if err == nil && write.Scale {
 				// The size is back, so now the record can go.
-				_, err = c.workloads.Apply(ctx, scaling.Write{Object: after, Patch: true})
+				_, err = c.workloads.Apply(ctx, write.Finish(after))
 			}
 			if errs = errors.Join(errs, err); err != nil {
 				continue
 			}
 			verb = "went"
+		}
+		if write.To == write.Object.Size {
+			say(out, "%s: %v stays at %v, and is no longer held", snapshot.Ref.Namespace, write.Object, write.To)
+			continue
 		}
 		say(out, "%s: %v %s from %v to %v", snapshot.Ref.Namespace, write.Object, verb, write.Object.Size, write.To)
 	}

@@ -14,23 +14,29 @@ type Plan struct {
 	// Holder is the TDSet that decides the size, or nil. Conflict says why others cannot.
 	Holder   *Policy
 	Conflict error
-	// Held says that the workload or its HPA is held now.
-	Held bool
+	// Held says that the workload or its HPA is held now. PassedOver says that Holder leaves it alone, to protect its data.
+	Held, PassedOver bool
 	// Writes has the HPAs first, so that a workload wakes within its new bounds.
 	Writes []Write
-	// Err is what a person must cure.
-	Err    error
-	Memory Memory
+	// Err is what a person must cure, and Warnings what one should look at.
+	Err      error
+	Warnings []string
+	Memory   Memory
 	// WakeAt is when to decide again even if nothing changes; zero is never.
 	WakeAt time.Time
 }
+
+func (plan *Plan) addErr(err error)    { plan.Err = errors.Join(plan.Err, err) }
+func (plan *Plan) wakeBy(at time.Time) { plan.WakeAt = alarm.Earliest(plan.WakeAt, at) }
 
 // Decide finds the holder afresh each time. With no holder the objects get their
 // own sizes back, so neither a deletion nor a hand-over is a special case.
 func Decide(s Snapshot, now time.Time) Plan {
 	var plan Plan
 	plan.Holder, plan.Conflict = s.Holder()
+	blocked := false
 	for _, o := range s.Objects() {
+		// 1. Read the record.
 		stored, err := o.Record(now)
 		if err != nil {
 			// Without the own size, no change to either object is safe.
@@ -41,50 +47,70 @@ func Decide(s Snapshot, now time.Time) Plan {
 			stored = nil
 		}
 		plan.Held = plan.Held || stored != nil
-		current := withRecord{o, history.recall(o, stored)}
-		goal, ok := s.goal(plan.Holder, current)
-		if !ok {
-			continue
+		current := withRecord{Object: o, record: history.recall(o, stored), autoscaler: s.autoscaler()}
+
+		// 2. Work out where the object should end up.
+		goal := s.goal(plan.Holder, current)
+		if s.Workload.losesData() {
+			goal, blocked = protectData(goal, current, plan.Holder)
+		}
+		history = history.observe(current, goal, s.template(), plan.Holder, now)
+		if ends := history.pauseEnds(goal.To, plan.Holder); now.Before(ends) {
+			goal = keep(current, plan.Holder)
+			plan.wakeBy(ends)
+		}
+		if o == s.Workload && plan.Holder.scalesNow() && !o.losesData() {
+			var wakeAt time.Time
+			goal, wakeAt = plan.Holder.addRecordAhead(goal, current, now)
+			plan.wakeBy(wakeAt)
 		}
 
-		history, mayWrite := history.observe(current, goal, plan.Holder, now)
-		if holder := plan.Holder; o == s.Workload && holder != nil && !holder.Suspended && !holder.Unclaimed && !holder.OwnsTarget {
-			var wakeAt time.Time
-			goal, wakeAt = holder.addRecordAhead(goal, len(s.Autoscalers) > 0, now)
-			plan.WakeAt = alarm.Earliest(plan.WakeAt, wakeAt)
+		// 3. List the requests that take it there.
+		write := goal.withRequests(stored, now)
+		if retryAt := history.retryOverruledAt(write, stored); now.Before(retryAt) {
+			plan.addErr(write.VerifySize(o))
+			write = keep(current, nil).withRequests(stored, now)
 		}
-		if write := o.Kind.driver.plan(goal, stored, now); mayWrite && (write.Patch || write.Scale) {
+		if (write.Patch || write.Scale) && !s.isLeftAlone(o, plan.Holder) {
 			plan.Writes = append(plan.Writes, write)
 		}
-		if until, err := history.contest(o, now); err != nil {
-			plan.Err, plan.WakeAt = errors.Join(plan.Err, err), alarm.Earliest(plan.WakeAt, until)
+		if write.To != o.Size {
+			history.wroteAt = now
 		}
+		history.reportRival(&plan, o, now)
 		plan.Memory = append(plan.Memory, history)
+	}
+	if s.Workload.losesData() {
+		plan.reportDataLoss(s.Workload, blocked)
 	}
 	return plan
 }
 
-// goal returns where one of the objects should end up, or false to leave it as it is.
-func (s Snapshot) goal(holder *Policy, h withRecord) (Write, bool) {
-	hasHPA, isHPA := len(s.Autoscalers) > 0, h.Object != s.Workload
+// goal returns where one of the objects should end up.
+func (s Snapshot) goal(holder *Policy, h withRecord) Write {
+	isHPA := h.Object != s.Workload
 	switch {
-	case holder == nil && h.marks != nil && !h.marks.hasNote && h.marks.label == "":
-		// A user has written schedule.rs/own-size by hand, on an object that no TDSet holds.
-		return Write{}, false
+	case h.record != nil && (holder == nil || holder.Suspended) && s.staysHeld(h.record.By, holder):
+		return keep(h, nil)
 	case holder == nil || holder.Suspended:
-		return release(h, hasHPA), h.record == nil || !s.staysHeld(h.record.By, holder)
+		return release(h)
 	case holder.Unclaimed:
 		// It changes no size yet, but must not keep another TDSet's deletion waiting.
-		return holder.keep(h), h.record != nil && h.record.By != holder.Name
+		return keep(h, holder)
 	case isHPA && s.Workload == nil:
-		return holder.keep(h), true
+		return keep(h, holder)
 	case isHPA:
-		return holder.autoscalerGoal(h), true
+		return holder.autoscalerGoal(h)
 	case holder.OwnsTarget:
 		// The TDSet controller sets the size of its own Deployment, which needs no record.
-		return Write{Object: h.Object, To: h.Size}, true
+		return Write{Object: h.Object, To: h.Size}
 	}
-	return holder.workloadGoal(h, hasHPA), true
+	return holder.workloadGoal(h)
+}
+
+// isLeftAlone picks out an object that no TDSet holds, on which a user has written schedule.rs/own-size by hand.
+func (s Snapshot) isLeftAlone(o *Object, holder *Policy) bool {
+	return holder == nil && o.marks != nil && !o.marks.hasNote && o.marks.label == ""
 }
 
 // staysHeld reports whether a record outlasts a time in which no TDSet scales the

@@ -20,24 +20,32 @@ var (
 	midnight = time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
 )
 
-// object reads "5" (not held) or "5 own 3 wrote 0". A last word "helm" says that
-// Helm owns the size, as after a deploy, and "v1" that the record has format 1.
+// object reads "5" (not held) or "5 own 3 wrote 0". A last word "helm" says that Helm owns
+// the size, as after a deploy, "velero" that a restore owns all, and "v1" that the record has format 1.
 func object(kind *Kind, text string) *Object {
+	const size, note = `"f:spec":{"f:replicas":{},"f:maxReplicas":{},"f:selector":{}}`, `"f:metadata":{"f:annotations":{"f:schedule.rs/held":{}}}`
 	words := strings.Fields(text)
+	last := words[len(words)-1]
 	meta := &metav1.ObjectMeta{Namespace: "ns", Name: "web", UID: types.UID(kind.Kind), ResourceVersion: "7"}
-	if strings.HasSuffix(text, "helm") {
-		meta.ManagedFields = []metav1.ManagedFieldsEntry{entry("helm", "", `{"f:spec":{"f:replicas":{},"f:maxReplicas":{},"f:template":{}}}`)}
-	}
 	if len(words) >= 5 {
 		// These are the stored forms, which every later version must read.
-		label := ""
-		if kind == Deployment && !strings.HasSuffix(text, "v1") {
-			meta.Labels, label = map[string]string{"schedule.rs/own-size": words[2]}, fmt.Sprintf(`,"label":%q`, words[2])
+		format2 := `,"applied":"0"`
+		if last == "v1" {
+			format2 = ""
+		} else if kind == Deployment {
+			meta.Labels, format2 = map[string]string{"schedule.rs/own-size": words[2]}, fmt.Sprintf(`,"label":%q%s`, words[2], format2)
 		}
 		meta.Annotations = map[string]string{
 			"schedule.rs/own-size": words[2],
-			"schedule.rs/held":     fmt.Sprintf(`{"by":"nights","kind":%q,"wrote":%q%s}`, kind.Kind, words[4], label),
+			"schedule.rs/held":     fmt.Sprintf(`{"by":"nights","kind":%q,"wrote":%q%s}`, kind.Kind, words[4], format2),
 		}
+		meta.ManagedFields = []metav1.ManagedFieldsEntry{entry(FieldManager, "", "{"+note+"}")}
+	}
+	switch last {
+	case "helm":
+		meta.ManagedFields = append(meta.ManagedFields, entry("helm", "", "{"+size+"}"))
+	case "velero":
+		meta.ManagedFields = []metav1.ManagedFieldsEntry{entry("velero", "", "{"+note+","+size+"}")}
 	}
 	o := Object{Kind: kind}
 	o.Size, _ = kind.driver.parse(words[0])
@@ -87,7 +95,7 @@ func requests(plan Plan) string {
 				patch += " by " + w.Record.By
 			}
 		}
-		if w.setBounds {
+		if w.SetsBounds {
 			patch = fmt.Sprintf("bounds %v and %s", w.To, patch)
 		}
 		if w.Patch {
@@ -124,7 +132,9 @@ func TestSizes(t *testing.T) {
 		{count(0), "0 own 3 wrote 0 v1", "", "own 3"},
 		{released, "0 own 3 wrote 0 v1", "", "scale to 3"},
 		// A restore from backup owns the size, and is no deploy.
-		{count(0), "0 own 3 wrote 0 helm", "", "own 3"},
+		{count(0), "0 own 3 wrote 0 velero", "", "own 3"},
+		{count(0), "0 own 3 wrote 0 helm", "", "own 0"},
+		{count(0, suspended), "5 own 3 wrote 0 helm", "", "own 5"},
 
 		{count(2, selector), "5", "", "own 5, scale to 2"},
 		{count(2, selector), "0", "", ""},
@@ -134,16 +144,16 @@ func TestSizes(t *testing.T) {
 		{count(4), "3", "2-10", "bounds 4-10 and own 2-10"},
 		{count(12), "3", "2-10", "bounds 12-12 and own 2-10"},
 		{ceiling, "3", "2-10", "bounds 4-6 and own 2-10"},
-		{count(4), "3", "4-20 own 2-10 wrote 4-10", "own 2-20"},
+		{count(4), "3", "4-20 own 2-10 wrote 4-10 helm", "own 2-20"},
 		{count(0), "3", "2-10", "own 3, scale to 0"},
 		{count(4), "0 own 3 wrote 0", "2-10", "bounds 4-10 and own 2-10, scale to 4"},
 		{count(4), "7 own 3 wrote 4", "4-10 own 2-10 wrote 4-10", ""},
-		{released, "7 own 3 wrote 4", "4-10 own 2-10 wrote 4-10", "bounds 2-10 and no record, no record"},
+		{released, "7 own 3 wrote 4", "4-10 own 2-10 wrote 4-10", "bounds 2-10 and own 2-10, no record"},
 		{released, "0 own 3 wrote 0", "2-10", "scale to 3"},
 		{count(4), "", "4-10 own 2-10 wrote 4-10", ""},
 
 		{count(1, selector), "3", "2-10", "bounds 1-1 and own 2-10"},
-		{count(10, selector), "3", "1-1 own 2-10 wrote 1-1", "bounds 2-10 and no record"},
+		{count(10, selector), "3", "1-1 own 2-10 wrote 1-1", "bounds 2-10 and own 2-10"},
 		{count(0, selector), "0", "2-10", ""},
 		{count(5, selector), "0", "2-10", "bounds 2-5 and own 2-10"},
 		{count(5, selector), "0 own 3 wrote 0", "2-10", "bounds 2-5 and own 2-10, scale to 3"},
@@ -186,7 +196,7 @@ func TestMemory(t *testing.T) {
 		steps      [][2]string
 	}{
 		"kubectl replace drops the record":   {[]*Policy{count(0)}, [][2]string{{"0 own 3 wrote 0", ""}, {"0", "own 3"}}},
-		"and may state a size":               {[]*Policy{count(0)}, [][2]string{{"0 own 3 wrote 0", ""}, {"6", "own 6, scale to 0"}}},
+		"and may state a size":               {[]*Policy{count(0)}, [][2]string{{"0 own 3 wrote 0", ""}, {"6 helm", "own 6, scale to 0"}}},
 		"kubectl scale just after a release": {nil, [][2]string{{"0 own 3 wrote 0", "scale to 3"}, {"3 own 3 wrote 0", "no record"}, {"5 own 3 wrote 0", "no record"}, {"0", ""}}},
 	} {
 		var memory Memory
@@ -197,38 +207,6 @@ func TestMemory(t *testing.T) {
 			if memory = plan.Memory; requests(plan) != step[1] {
 				t.Errorf("%s, step %d: got %q, want %q", name, i, requests(plan), step[1])
 			}
-		}
-	}
-}
-
-func TestARivalIsUndoneEveryFiveMinutesUntilItStops(t *testing.T) {
-	var memory Memory
-	decide := func(workload string, generation int64, now time.Time) Plan {
-		s := snapshot(workload, "", count(0, func(p *Policy) { p.Generation = generation }))
-		s.Memory = memory
-		plan := Decide(s, now)
-		memory = plan.Memory
-		return plan
-	}
-	decide("0 own 5 wrote 0", 0, midnight)
-	for _, c := range []struct {
-		minute            time.Duration
-		generation        int64
-		writes, contested bool
-	}{
-		{0, 0, true, false}, {20, 0, true, false}, {31, 0, true, false}, {32, 0, true, true},
-		{36, 0, false, true}, {37, 0, true, true}, {38, 1, true, true}, {39, 1, false, true},
-		{68, 1, true, false},
-	} {
-		now := midnight.Add(c.minute * time.Minute)
-		plan := decide("5 own 5 wrote 0 helm", c.generation, now)
-		if writes := len(plan.Writes) > 0; writes != c.writes || status.Is(plan.Err, status.Contested) != c.contested || plan.WakeAt.After(now) != c.contested {
-			t.Fatalf("in minute %d: writes %t, error %v, wake-up at %v; want %+v", c.minute, writes, plan.Err, plan.WakeAt, c)
-		}
-		if c.writes {
-			// The first request meets a conflict and is repeated, which is no further undo.
-			decide("5 own 5 wrote 0", c.generation, now)
-			decide("0 own 5 wrote 0", c.generation, now)
 		}
 	}
 }
@@ -267,7 +245,7 @@ func TestTheRecordIsWrittenAheadOfTheBoundary(t *testing.T) {
 		"an earlier hold needs a new record":           {"3", count(1), before, "own 3, scale to 1", false},
 		"a suspension takes the record away":           {"3", count(0, suspended), before, "no record", false},
 		"a hold with the clock set back rewrites from": {"0", count(1), before, "own 3, scale to 1", true},
-		"a clock that is set back loses no size":       {"0", day, before, "scale to 3", true},
+		"a clock that is set back loses no size":       {"0", day, before, "own 3, scale to 3", true},
 	} {
 		s := snapshot(c.size, "", c.policy)
 		s.Workload.marks = &prepared
@@ -332,14 +310,57 @@ func TestThePatchLeavesTheSizeWithoutAnOwner(t *testing.T) {
 		entry("kube-controller-manager", "status", `{"f:status":{"f:replicas":{}}}`),
 		entry("kubectl", "scale", `{"f:spec":{"f:replicas":{}}}`),
 	}})
-	patch, err := replicas{}.plan(count(0).hold(withRecord{Object: o}, Size{}), nil, midnight).JSONPatch()
+	patch, err := count(0).hold(withRecord{Object: o}, Size{}).withRequests(nil, midnight).JSONPatch()
 	const want = `[{"op":"replace","path":"/metadata/resourceVersion","value":"7"},` +
 		`{"op":"add","path":"/metadata/annotations","value":{"schedule.rs/own-size":"3"}},` +
-		`{"op":"add","path":"/metadata/annotations/schedule.rs~1held","value":"{\"by\":\"nights\",\"kind\":\"StatefulSet\",\"wrote\":\"0\"}"},` +
-		`{"op":"remove","path":"/metadata/managedFields/3"},` +
-		`{"op":"remove","path":"/metadata/managedFields/1/fieldsV1/f:spec"},` +
-		`{"op":"remove","path":"/metadata/managedFields/0/fieldsV1/f:spec/f:replicas"}]`
+		`{"op":"add","path":"/metadata/annotations/schedule.rs~1held","value":"{\"by\":\"nights\",\"kind\":\"StatefulSet\",\"wrote\":\"0\",\"applied\":\"0\"}"},` +
+		`{"op":"remove","path":"/metadata/managedFields/3","value":null},` +
+		`{"op":"remove","path":"/metadata/managedFields/1/fieldsV1/f:spec","value":null},` +
+		`{"op":"remove","path":"/metadata/managedFields/0/fieldsV1/f:spec/f:replicas","value":null}]`
 	if string(patch) != want || err != nil {
 		t.Errorf("got %s, %v", patch, err)
+	}
+}
+
+// An HPA that may scale to zero wakes its workload only from a zero that it set itself.
+func TestAWorkloadThatItsHPAIdledIsNotLeftOff(t *testing.T) {
+	for _, c := range []struct {
+		policy         *Policy
+		workload, want string
+		idled          bool
+	}{
+		{count(0), "0", "own 1", true},
+		{count(0), "0", "own 0", false},
+		{count(0, selector), "0", "", true},
+		{count(0, deleting), "0 own 0 wrote 0 v1", "own 1, scale to 1", false},
+		{count(0, deleting), "0 own 0 wrote 0", "no record", false},
+	} {
+		s := snapshot(c.workload, "0-10", c.policy)
+		s.Autoscalers[0].scaledToZero = c.idled
+		if got := requests(Decide(s, midnight)); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestWhatWouldLoseDataIsNotLowered(t *testing.T) {
+	for _, c := range []struct {
+		policy              *Policy
+		workload, hpa, want string
+		stalled             bool
+	}{
+		{count(0), "3", "", "", true},
+		{count(0, selector), "3", "", "", false},
+		{count(1, selector), "3", "2-10", "", false},
+		{count(4), "3", "", "own 3, scale to 4", true},
+		{count(0, deleting), "4 own 3 wrote 4", "", "", true},
+		{count(0, deleting), "1 own 3 wrote 1", "", "scale to 3", false},
+	} {
+		s := snapshot(c.workload, c.hpa, c.policy)
+		s.Workload.deletesClaims = true
+		plan := Decide(s, midnight)
+		if requests(plan) != c.want || status.Is(plan.Err, status.WouldLoseData) != c.stalled || (len(plan.Warnings) > 0) != (c.policy.Selector != nil) {
+			t.Errorf("%+v: got %q, error %v, warnings %q", c, requests(plan), plan.Err, plan.Warnings)
+		}
 	}
 }

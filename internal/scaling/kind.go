@@ -2,6 +2,7 @@ package scaling
 
 import (
 	"fmt"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -17,7 +18,7 @@ type Kind struct {
 
 	driver driver
 	// sizeFields are the paths of the fields that hold the size.
-	sizeFields []string
+	sizeFields [][]string
 	// recordInLabel is for a kind whose annotations kubectl rollout undo replaces.
 	recordInLabel bool
 }
@@ -26,17 +27,19 @@ type Kind struct {
 var (
 	Deployment = &Kind{
 		GroupKind: schema.GroupKind{Group: appsv1.GroupName, Kind: "Deployment"}, Resource: appsv1.SchemeGroupVersion.WithResource("deployments"),
-		BuiltIn: true, driver: replicas{}, sizeFields: []string{ReplicasField}, recordInLabel: true,
+		BuiltIn: true, driver: replicas{}, sizeFields: pathsOf(ReplicasField), recordInLabel: true,
 	}
 	StatefulSet = &Kind{
 		GroupKind: schema.GroupKind{Group: appsv1.GroupName, Kind: "StatefulSet"}, Resource: appsv1.SchemeGroupVersion.WithResource("statefulsets"),
-		BuiltIn: true, driver: replicas{}, sizeFields: []string{ReplicasField},
+		BuiltIn: true, driver: replicas{}, sizeFields: pathsOf(ReplicasField),
 	}
 	HPA = &Kind{
 		GroupKind: schema.GroupKind{Group: autoscalingv2.GroupName, Kind: "HorizontalPodAutoscaler"}, Resource: autoscalingv2.SchemeGroupVersion.WithResource("horizontalpodautoscalers"),
-		BuiltIn: true, driver: bounds{}, sizeFields: []string{minReplicasField, maxReplicasField},
+		BuiltIn: true, driver: bounds{}, sizeFields: pathsOf(".spec.minReplicas", ".spec.maxReplicas"),
 	}
 
+	// BuiltIn has the HPA first, which is the order in which they are written.
+	BuiltIn = []*Kind{HPA, Deployment, StatefulSet}
 	// Selectable are the kinds that a selector looks through.
 	Selectable = []*Kind{Deployment, StatefulSet}
 )
@@ -46,7 +49,14 @@ const ReplicasField = ".spec.replicas"
 
 // CustomKind describes a kind with a /scale subresource, whose size is at sizeField.
 func CustomKind(name string, resource schema.GroupVersionResource, sizeField string) *Kind {
-	return &Kind{GroupKind: schema.GroupKind{Group: resource.Group, Kind: name}, Resource: resource, driver: replicas{}, sizeFields: []string{sizeField}}
+	return &Kind{GroupKind: schema.GroupKind{Group: resource.Group, Kind: name}, Resource: resource, driver: replicas{}, sizeFields: pathsOf(sizeField)}
+}
+
+func pathsOf(fields ...string) (paths [][]string) {
+	for _, field := range fields {
+		paths = append(paths, strings.Split(strings.TrimPrefix(field, "."), "."))
+	}
+	return paths
 }
 
 // SelectableKind returns nil for a kind that is not Selectable.
@@ -79,6 +89,9 @@ func (r Ref) Title() string { return r.Kind + " " + r.Name }
 
 // Size is a workload's replicas in Min alone, or an HPA's bounds.
 type Size struct{ Min, Max int32 }
+
+// fields returns the values in the order of a kind's sizeFields.
+func (s Size) fields() [2]int32 { return [2]int32{s.Min, s.Max} }
 
 func (s Size) String() string {
 	if s.Max == 0 {

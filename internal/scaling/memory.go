@@ -1,21 +1,11 @@
 package scaling
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"schedule.rs/tdset-controller/internal/kube/status"
-)
-
-const (
-	// A field manager whose changes we undo conflictThreshold times within conflictWindow is a rival.
-	conflictThreshold = 3
-	conflictWindow    = 30 * time.Minute
-	// conflictBackoff is how long a rival's change then stays before we undo it.
-	conflictBackoff = 5 * time.Minute
 )
 
 // Memory is what the process remembers of a workload and its HPAs. Losing it, as
@@ -34,21 +24,18 @@ func (m Memory) of(uid types.UID) history {
 
 type history struct {
 	uid types.UID
-	// record is the object's last record, and holder the policy under which we last acted.
+	// record is the object's last record, and size its last size.
 	record *Record
-	holder *Policy
+	size   Size
+	// template is the checksum of the workload's last pod template.
+	template uint32
 	// atGoal says that the object had the size that we wanted when it was last seen.
 	atGoal bool
 	// released says that it has its own size back, and only the record is left to remove.
 	released bool
-
-	undone []undo
-	rival  string
-}
-
-type undo struct {
-	manager string
-	at      time.Time
+	// wroteAt is when we last set out to change the size.
+	wroteAt time.Time
+	rival   *rival
 }
 
 // isAheadOfBoundary reports whether a record is for a boundary that we know we have not acted on.
@@ -63,33 +50,28 @@ func (h history) recall(o *Object, stored *Record) *Record {
 	case stored != nil && h.released:
 		// The size is its owner's again, so a kubectl scale since the release must stay.
 		return &Record{By: stored.By, Own: o.Size, Wrote: o.Size}
-	case stored != nil || h.record == nil:
-		return stored
-	case o.Size != h.record.Wrote:
-		// kubectl replace has dropped the record, and has stated a new size.
-		return &Record{By: h.record.By, Own: o.Size, Wrote: h.record.Wrote}
+	case h.record != nil && (stored == nil || stored.By == "" && stored.Own == h.record.Own):
+		// kubectl replace has dropped the record, or kubectl rollout undo all but its label.
+		return h.record
 	}
-	return h.record
+	return stored
 }
 
-// observe adds what is seen now to the history, and reports whether the goal may be written.
-func (h history) observe(current withRecord, goal Write, holder *Policy, now time.Time) (_ history, mayWrite bool) {
-	if !h.isContested(now) {
-		h.rival = ""
+// observe adds what is seen now to the history.
+func (h history) observe(current withRecord, goal Write, template uint32, holder *Policy, now time.Time) history {
+	switch {
+	case template != h.template || goal.Record == nil:
+		// A write that changes the pod template is a deploy, and never a rival's.
+		h.rival = nil
+	case h.atGoal && h.record != nil && isUndo(h.size, current.Size, goal.To):
+		h.rival = h.rival.overturned(current.ownership.manager, now.Sub(h.wroteAt), goal.Record.Own == h.record.Own, holder, now)
 	}
-	if h.atGoal && h.record != nil && goal.Record != nil && isUndo(h.record.Wrote, current.Size, goal.To) {
-		// A boundary or an edit of the TDSet ends the wait.
-		if h.rival != "" && h.holder.Revision == holder.Revision && now.Before(h.lastUndo().Add(conflictBackoff)) {
-			return h, false
-		}
-		h = h.countUndo(cmp.Or(current.ownership.manager, "unknown, through /scale"), now)
-	}
-	h.record, h.holder, h.atGoal = current.record, holder, current.Size == goal.To
+	h.record, h.size, h.template, h.atGoal = current.record, current.Size, template, current.Size == goal.To
 	h.released = h.atGoal && current.record != nil && goal.Record == nil
 	if h.atGoal {
 		h.record = goal.Record
 	}
-	return h, true
+	return h
 }
 
 // isUndo reports whether going from current to goal takes back someone's change of what we wrote.
@@ -97,35 +79,11 @@ func isUndo(wrote, current, goal Size) bool {
 	return current.Min != wrote.Min && goal.Min == wrote.Min || current.Max != wrote.Max && goal.Max == wrote.Max
 }
 
-func (h history) countUndo(manager string, now time.Time) history {
-	h.undone = slices.DeleteFunc(slices.Clone(h.undone), func(u undo) bool { return now.Sub(u.at) >= conflictWindow })
-	h.undone = append(h.undone, undo{manager: manager, at: now})
-	times := 0
-	for _, u := range h.undone {
-		if u.manager == manager {
-			times++
-		}
+// retryOverruledAt returns when to try again if a policy has changed the bounds of our last write, or else zero.
+// Each try changes managedFields, so its own watch event would otherwise start the next.
+func (h history) retryOverruledAt(w Write, stored *Record) time.Time {
+	if w.SetsBounds && stored != nil && stored.Wrote == w.To && !w.Object.isDeployed() && !h.wroteAt.IsZero() {
+		return h.wroteAt.Add(status.RetryEvery)
 	}
-	if times >= conflictThreshold {
-		h.rival = manager
-	}
-	return h
-}
-
-func (h history) lastUndo() time.Time { return h.undone[len(h.undone)-1].at }
-
-func (h history) isContested(now time.Time) bool {
-	return h.rival != "" && now.Sub(h.lastUndo()) < conflictWindow
-}
-
-// contest returns the Stall to report while there is a rival, and when to look again.
-func (h history) contest(o *Object, now time.Time) (until time.Time, _ error) {
-	if !h.isContested(now) {
-		return time.Time{}, nil
-	}
-	if until = h.lastUndo().Add(conflictBackoff); !now.Before(until) {
-		until = h.lastUndo().Add(conflictWindow)
-	}
-	return until, status.Stalled(status.Contested, "The field manager %q keeps changing the size of %v, so that is now undone only every five minutes. "+
-		"Take the size out of what it applies, or have it ignore that field.", h.rival, o)
+	return time.Time{}
 }

@@ -1,8 +1,14 @@
 package scaling
 
 import (
+	"encoding/json"
+	"hash/crc32"
+	"slices"
+	"strings"
+
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
@@ -29,32 +35,67 @@ type Object struct {
 
 	marks     *marks
 	ownership ownership
-	// A custom kind may have no status, or no status.readyReplicas.
-	hasNoStatus, hasNoReady  bool
-	excluded, hasAnnotations bool
+	applied   lastApplied
+	// template is a checksum of the pod template.
+	template uint32
+	// A custom kind may have no spec, no status, or no status.readyReplicas.
+	hasNoSpec, hasNoStatus, hasNoReady bool
+	excluded, hasAnnotations           bool
+	// deletesClaims says that lowering the workload deletes the volume claims of the pods that go.
+	deletesClaims, allowsDataLoss bool
+	// scaledToZero says that an HPA has itself taken its workload to zero.
+	scaledToZero bool
 }
 
 // FromDeployment trims a Deployment.
 func FromDeployment(d *appsv1.Deployment) *Object {
-	return Object{Kind: Deployment, Size: Size{Min: ptr.Deref(d.Spec.Replicas, 1)}, Pods: d.Status.Replicas, Ready: d.Status.ReadyReplicas}.WithMetadata(d)
+	return Object{
+		Kind: Deployment, Size: Size{Min: ptr.Deref(d.Spec.Replicas, 1)}, Pods: d.Status.Replicas, Ready: d.Status.ReadyReplicas,
+		template: checksum(d.Spec.Template.Marshal()),
+	}.WithMetadata(d)
 }
 
 // FromStatefulSet trims a StatefulSet.
 func FromStatefulSet(s *appsv1.StatefulSet) *Object {
-	return Object{Kind: StatefulSet, Size: Size{Min: ptr.Deref(s.Spec.Replicas, 1)}, Pods: s.Status.Replicas, Ready: s.Status.ReadyReplicas}.WithMetadata(s)
+	retention := s.Spec.PersistentVolumeClaimRetentionPolicy
+	return Object{
+		Kind: StatefulSet, Size: Size{Min: ptr.Deref(s.Spec.Replicas, 1)}, Pods: s.Status.Replicas, Ready: s.Status.ReadyReplicas,
+		template:      checksum(s.Spec.Template.Marshal()),
+		deletesClaims: retention != nil && retention.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType,
+	}.WithMetadata(s)
 }
 
 // FromHPA trims an HPA.
 func FromHPA(h *autoscalingv2.HorizontalPodAutoscaler) *Object {
 	target := RefTo(h.Namespace, h.Spec.ScaleTargetRef.APIVersion, h.Spec.ScaleTargetRef.Kind, h.Spec.ScaleTargetRef.Name)
-	return Object{Kind: HPA, Size: Size{Min: ptr.Deref(h.Spec.MinReplicas, 1), Max: h.Spec.MaxReplicas}, Target: &target}.WithMetadata(h)
+	return Object{
+		Kind: HPA, Size: Size{Min: ptr.Deref(h.Spec.MinReplicas, 1), Max: h.Spec.MaxReplicas}, Target: &target,
+		scaledToZero: slices.ContainsFunc(h.Status.Conditions, func(c autoscalingv2.HorizontalPodAutoscalerCondition) bool {
+			return c.Type == autoscalingv2.ScaledToZero && c.Status == corev1.ConditionTrue
+		}),
+	}.WithMetadata(h)
 }
 
-// FromCustom trims an object of a custom kind. WithScale then gives it its size.
+// FromCustom trims an object of a custom kind. A size that is missing counts as 1, as in a Deployment.
 func FromCustom(kind *Kind, u *unstructured.Unstructured) *Object {
+	field := kind.sizeFields[0]
+	spec, _, _ := unstructured.NestedFieldNoCopy(u.Object, field[:len(field)-1]...)
+	size, hasSize, _ := unstructured.NestedInt64(u.Object, field...)
+	if !hasSize {
+		size = 1
+	}
 	ready, hasReady, _ := unstructured.NestedInt64(u.Object, "status", "readyReplicas")
-	return Object{Kind: kind, Ready: int32(ready), hasNoReady: !hasReady, hasNoStatus: u.Object["status"] == nil}.WithMetadata(u)
+	// Kinds that are modelled on a Deployment or a StatefulSet have these two fields.
+	template, _, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "template")
+	whenScaled, _, _ := unstructured.NestedString(u.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled")
+	return Object{
+		Kind: kind, Size: Size{Min: int32(size)}, Ready: int32(ready), hasNoSpec: spec == nil, hasNoReady: !hasReady, hasNoStatus: u.Object["status"] == nil,
+		template: checksum(json.Marshal(template)), deletesClaims: whenScaled == "Delete",
+	}.WithMetadata(u)
 }
+
+// checksum takes the results of a Marshal, which cannot fail on what the API server has sent.
+func checksum(encoded []byte, _ error) uint32 { return crc32.ChecksumIEEE(encoded) }
 
 // WithScale returns a copy with what the /scale subresource says.
 func (o Object) WithScale(size, pods int32) *Object {
@@ -76,7 +117,10 @@ func (o Object) WithMetadata(from metav1.Object) *Object {
 	}
 	annotations := from.GetAnnotations()
 	o.Labels, o.excluded, o.hasAnnotations = pack(from.GetLabels()), annotations[excludeAnnotation] == "true", len(annotations) > 0
-	o.marks, o.ownership = o.Kind.readMarks(from), o.Kind.readOwnership(from.GetManagedFields())
+	o.allowsDataLoss = annotations[allowDataLossAnnotation] == "true"
+	o.marks = o.Kind.readMarks(from)
+	o.ownership = o.Kind.readOwnership(from, o.marks != nil)
+	o.applied = o.Kind.readLastApplied(annotations[lastAppliedKey], o.marks != nil)
 	return &o
 }
 
@@ -92,6 +136,11 @@ func (o *Object) String() string { return o.Ref().Title() }
 
 // KindName tells the inspector what was trimmed.
 func (o *Object) KindName() string { return o.Kind.Kind }
+
+// mayScaleToZero reports whether an HPA's own minimum is 0. o may be nil.
+func (o *Object) mayScaleToZero() bool {
+	return o != nil && (o.Size.Min == 0 || o.marks != nil && strings.HasPrefix(o.marks.ownSize, "0-"))
+}
 
 // IsSettled reports whether the workload has as many pods as its size, all ready.
 func (o *Object) IsSettled() bool {

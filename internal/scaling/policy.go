@@ -23,6 +23,9 @@ type Policy struct {
 	Next *schedule.Change
 }
 
+// scalesNow reports whether the policy sets the size of a workload that it does not own. p may be nil.
+func (p *Policy) scalesNow() bool { return p != nil && !p.Suspended && !p.Unclaimed && !p.OwnsTarget }
+
 // Revision changes whenever a TDSet's workloads have to be looked at again.
 type Revision struct {
 	UID        types.UID

@@ -17,6 +17,8 @@ type Record struct {
 	Own, Wrote Size
 	// From is set if the record was written ahead of a boundary. It counts only from then.
 	From time.Time
+	// Applied is the checksum of kubectl's last-applied annotation when Own was worked out. Format 1 has none.
+	Applied string
 }
 
 // These are stored in users' clusters, so every later version must read them.
@@ -34,9 +36,10 @@ type heldNote struct {
 	Kind  string `json:"kind"`
 	Wrote string `json:"wrote"`
 	// Label repeats the label's value. If the two differ, the annotations came
-	// back from an old ReplicaSet. Format 1 has no Label and no From.
-	Label string `json:"label,omitempty"`
-	From  string `json:"from,omitempty"`
+	// back from an old ReplicaSet. Format 1 has none of these three.
+	Label   string `json:"label,omitempty"`
+	Applied string `json:"applied,omitempty"`
+	From    string `json:"from,omitempty"`
 }
 
 // marks are the raw record: our label and annotations, parsed once as the object enters the cache.
@@ -66,14 +69,25 @@ func (k *Kind) readMarks(obj metav1.Object) *marks {
 	return new(m)
 }
 
-// annotationsAreOld reports whether they belong to another label. A label that is no size says nothing.
-func (m *marks) annotationsAreOld() bool {
-	_, isSize := replicas{}.parse(m.label)
-	return m.note.Label != m.label && (isSize || m.label == "")
+// annotationsAreOld reports whether ours have come back from an old ReplicaSet, as by kubectl rollout undo.
+func (o *Object) annotationsAreOld() bool {
+	m := o.marks
+	_, labelIsSize := replicas{}.parse(m.label)
+	switch {
+	case !o.Kind.recordInLabel:
+		return false
+	case m.note.Label != m.label:
+		// If we wrote them, someone has only removed or spoilt the label.
+		return labelIsSize || m.label == "" && !o.ownership.noteIsOurs
+	case m.label == "" && o.ownership.ownSize && m.note.Wrote == o.Size.String():
+		// It was held in format 1, which has no label. An old own size is better than none.
+		return false
+	}
+	return o.ownership.noteIsForeign && !o.ownership.noteIsRestored
 }
 
-// HasMarks reports whether the object has a record, or any part of one.
-func (o *Object) HasMarks() bool { return o.marks != nil }
+// HasMarks reports whether anything of ours is on the object: any part of a record, or field ownership.
+func (o *Object) HasMarks() bool { return o.marks != nil || o.ownership.ourEntries != nil }
 
 // Record returns nil if the object is not held at now.
 func (o *Object) Record(now time.Time) (*Record, error) {
@@ -82,7 +96,7 @@ func (o *Object) Record(now time.Time) (*Record, error) {
 		return nil, nil
 	}
 	text, n := m.ownSize, m.note
-	if m.annotationsAreOld() || !m.hasOwnSize {
+	if o.annotationsAreOld() || !m.hasOwnSize {
 		// kubectl rollout undo has replaced the annotations, so only the label counts.
 		if m.label == "" {
 			return nil, nil
@@ -95,24 +109,20 @@ func (o *Object) Record(now time.Time) (*Record, error) {
 			o, status.Shorten(text, 40), ownSizeKey)
 	}
 	wrote, ok := o.Kind.driver.parse(n.Wrote)
-	if !ok && m.label != "" && o.ownership.deployed {
-		// The size lost its owner when the label was written, so this deploy came later.
-		own = o.Size
-	}
 	if !ok {
 		wrote = o.Size
 	}
 	// If /scale has set the coming size already, a leader whose clock is ahead may have acted on the boundary.
 	from, _ := time.Parse(time.RFC3339, n.From)
-	if now.Before(from) && (o.Size != wrote || o.ownership.deployed) {
+	if now.Before(from) && (o.Size != wrote || o.isDeployed()) {
 		return nil, nil
 	}
-	return &Record{By: n.By, Own: own, Wrote: wrote, From: from}, nil
+	return &Record{By: n.By, Own: own, Wrote: wrote, From: from, Applied: n.Applied}, nil
 }
 
 // RecordedBy returns the name of the TDSet in the object's record, or "".
 func (o *Object) RecordedBy() string {
-	if o.marks == nil || o.marks.annotationsAreOld() {
+	if o.marks == nil || o.annotationsAreOld() {
 		return ""
 	}
 	return o.marks.note.By
@@ -120,7 +130,7 @@ func (o *Object) RecordedBy() string {
 
 // marksFor spells a record in today's format.
 func (k *Kind) marksFor(r *Record) marks {
-	m := marks{ownSize: r.Own.String(), hasOwnSize: true, hasNote: true, note: heldNote{By: r.By, Kind: k.Kind, Wrote: r.Wrote.String()}}
+	m := marks{ownSize: r.Own.String(), hasOwnSize: true, hasNote: true, note: heldNote{By: r.By, Kind: k.Kind, Wrote: r.Wrote.String(), Applied: r.Applied}}
 	if !r.From.IsZero() {
 		m.note.From = r.From.UTC().Format(time.RFC3339)
 	}
@@ -130,10 +140,5 @@ func (k *Kind) marksFor(r *Record) marks {
 	return m
 }
 
-// hasRecord reports whether the object has exactly this record in today's format; for nil, no part of one.
-func (o *Object) hasRecord(r *Record) bool {
-	if r == nil {
-		return o.marks == nil
-	}
-	return o.marks != nil && *o.marks == o.Kind.marksFor(r)
-}
+// hasRecord reports whether the object has exactly this record, in today's format.
+func (o *Object) hasRecord(r *Record) bool { return o.marks != nil && *o.marks == o.Kind.marksFor(r) }

@@ -6,42 +6,49 @@ import (
 )
 
 // This file has all the rules about sizes. Its Writes say only where an object
-// should end up. The kind's driver then works out the requests.
+// should end up. withRequests then works out how.
 
 // withRecord is an object and its record, which is nil if it is not held.
 type withRecord struct {
 	*Object
 	record *Record
+	// autoscaler is the workload's HPA, or nil.
+	autoscaler *Object
 }
 
 func (h withRecord) ownSize() Size {
 	if h.record == nil {
 		return h.Size
 	}
-	return h.Kind.driver.ownSize(h.Object, *h.record)
+	own := h.ownSizeSince(*h.record)
+	if own.Min == 0 && h.record.Applied == "" && h.Target == nil && h.autoscaler.mayScaleToZero() {
+		// Format 1 does not tell whether the HPA or a person set this zero. See hold.
+		own.Min = 1
+	}
+	return own
+}
+
+// isIdle reports whether the workload is at zero because its HPA sees no work for it.
+func (h withRecord) isIdle() bool {
+	return h.Size.Min == 0 && h.Target == nil && h.autoscaler != nil && h.autoscaler.scaledToZero
 }
 
 // workloadGoal returns where a policy wants a workload.
-func (p *Policy) workloadGoal(w withRecord, hasHPA bool) Write {
+func (p *Policy) workloadGoal(w withRecord) Write {
+	hasHPA := w.autoscaler != nil
 	fitsUnderCap := p.Selector != nil && w.ownSize().Min <= p.Replicas
+	isParked := w.Size.Min == 0 && (p.Selector == nil || !w.isIdle())
 	switch {
 	case p.Released:
-		return release(w, hasHPA)
+		return release(w)
 	case fitsUnderCap && (!hasHPA || p.Replicas > 0 || w.Size.Min == 0):
-		return release(w, hasHPA)
-	case !hasHPA || p.Replicas == 0 || w.Size.Min == 0:
-		// An HPA cannot go to zero or leave it, so we do both ourselves.
+		return release(w)
+	case !hasHPA || p.Replicas == 0 || isParked:
+		// An HPA stands down while its workload is at zero, so we go there and back ourselves.
 		return p.hold(w, Size{Min: p.Replicas})
-	case w.record == nil:
-		return Write{Object: w.Object, To: w.Size}
 	}
-	// We woke this workload, and its size is now the HPA's business.
-	goal := p.hold(w, w.Size)
-	if !w.ownership.deployed && w.record.Wrote.Min > 0 {
-		// Recording each move of the HPA would double the writes.
-		goal.Record.Wrote = w.record.Wrote
-	}
-	return goal
+	// The size is the HPA's business, also if we woke the workload.
+	return keep(w, p)
 }
 
 // autoscalerGoal returns the bounds that a policy wants for an HPA.
@@ -49,10 +56,10 @@ func (p *Policy) autoscalerGoal(hpa withRecord) Write {
 	own := hpa.ownSize()
 	switch {
 	case p.Released, p.Selector != nil && own.Max <= p.Replicas:
-		return release(hpa, true)
+		return release(hpa)
 	case p.Replicas == 0:
 		// The HPA does nothing while its workload is at zero.
-		return p.keep(hpa)
+		return keep(hpa, p)
 	case p.Selector != nil:
 		return p.hold(hpa, Size{Min: min(own.Min, p.Replicas), Max: p.Replicas})
 	}
@@ -60,7 +67,11 @@ func (p *Policy) autoscalerGoal(hpa withRecord) Write {
 }
 
 func (p *Policy) hold(h withRecord, to Size) Write {
-	record := &Record{By: p.Name, Own: h.ownSize(), Wrote: to}
+	record := &Record{By: p.Name, Own: h.ownSize(), Wrote: to, Applied: h.applied.String()}
+	if h.record == nil && h.isIdle() {
+		// An HPA wakes a workload only from a zero that it set itself. Given back as 0, this one would stay off.
+		record.Own.Min = 1
+	}
 	if h.record != nil && h.record.Wrote == to {
 		// A From that has passed does no harm, and removing it would cost a write.
 		record.From = h.record.From
@@ -73,13 +84,13 @@ const recordAhead = 2 * time.Minute
 
 // addRecordAhead adds the record that the next boundary will need to a goal that has none, so that
 // the boundary itself costs one write and not two. If it is too early, it says when to come back.
-func (p *Policy) addRecordAhead(goal Write, hasHPA bool, now time.Time) (_ Write, wakeAt time.Time) {
+func (p *Policy) addRecordAhead(goal Write, w withRecord, now time.Time) (_ Write, wakeAt time.Time) {
 	if p.Next == nil || p.Next.Suspended || goal.Record != nil || goal.To != goal.Object.Size {
 		return goal, time.Time{}
 	}
 	next := *p
 	next.Decision = p.Next.Decision
-	coming := next.workloadGoal(withRecord{Object: goal.Object}, hasHPA)
+	coming := next.workloadGoal(withRecord{Object: w.Object, autoscaler: w.autoscaler})
 	if coming.To == goal.To {
 		return goal, time.Time{}
 	}
@@ -91,17 +102,23 @@ func (p *Policy) addRecordAhead(goal Write, hasHPA bool, now time.Time) (_ Write
 	return goal, time.Time{}
 }
 
-// keep leaves the size alone, and takes over the record if there is one.
-func (p *Policy) keep(h withRecord) Write {
+// keep leaves the size alone, and brings the own size in the record up to date, if there is one.
+// holder takes the record over, unless it is nil.
+func keep(h withRecord, holder *Policy) Write {
 	if h.record == nil {
 		return Write{Object: h.Object, To: h.Size}
 	}
-	return p.hold(h, h.Size)
+	record := *h.record
+	record.Own, record.Applied = h.ownSize(), h.applied.String()
+	if holder != nil {
+		record.By = holder.Name
+	}
+	return Write{Object: h.Object, To: h.Size, Record: &record}
 }
 
 // release gives an object its own size back. A running workload with an HPA keeps its size.
-func release(h withRecord, hasHPA bool) Write {
-	if hasHPA && h.Target == nil && h.Size.Min > 0 {
+func release(h withRecord) Write {
+	if h.autoscaler != nil && h.Target == nil && h.Size.Min > 0 {
 		return Write{Object: h.Object, To: h.Size}
 	}
 	return Write{Object: h.Object, To: h.ownSize()}
@@ -113,5 +130,5 @@ func (o *Object) OwnSize(now time.Time) (*Size, error) {
 	if record == nil {
 		return nil, err
 	}
-	return new(withRecord{o, record}.ownSize()), nil
+	return new(o.ownSizeSince(*record)), nil
 }

@@ -25,6 +25,22 @@ func (s Snapshot) Objects() []*Object {
 	return append(slices.Clip(s.Autoscalers), s.Workload)
 }
 
+// autoscaler returns the workload's HPA, or nil.
+func (s Snapshot) autoscaler() *Object {
+	if len(s.Autoscalers) == 0 {
+		return nil
+	}
+	return s.Autoscalers[0]
+}
+
+// template returns the checksum of the workload's pod template.
+func (s Snapshot) template() uint32 {
+	if s.Workload == nil {
+		return 0
+	}
+	return s.Workload.template
+}
+
 // RecordedBy returns the names of the TDSets in the objects' records.
 func (s Snapshot) RecordedBy() (names []string) {
 	for _, o := range s.Objects() {
@@ -35,7 +51,7 @@ func (s Snapshot) RecordedBy() (names []string) {
 	return names
 }
 
-// HasMarks reports whether the workload or one of its HPAs has a record, or any part of one.
+// HasMarks reports whether the workload or one of its HPAs has anything of ours on it.
 func (s Snapshot) HasMarks() bool { return slices.ContainsFunc(s.Objects(), (*Object).HasMarks) }
 
 // With returns the snapshot with one more object, or with a newer state of one.

@@ -2,9 +2,12 @@ package scaling
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
+	"time"
 
 	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/pkg/webhook"
 )
 
 // Write is a goal for one object, To and Record, and the requests that reach it, Patch
@@ -12,91 +15,126 @@ import (
 type Write struct {
 	Object *Object
 	To     Size
-	// Record is nil to release the object.
+	// Record is nil to take all that is ours off the object.
 	Record *Record
 	// Patch says to send JSONPatch to the object. Scale says to send To through /scale, after that.
 	Patch, Scale bool
-
-	disown, setBounds bool
+	// SetsBounds says that the patch has To in it, and has to be followed by Finish.
+	SetsBounds bool
+	// releases says that Record is kept only until the object has its own size back.
+	releases bool
 }
 
-// operation is one step of a JSON patch (RFC 6902). Its value may be any JSON.
-type operation struct {
-	Op    string `json:"op"`
-	Path  string `json:"path"`
-	Value any    `json:"value,omitempty"`
+// withRequests works out the requests that reach a goal. stored is the record that the object has.
+func (w Write) withRequests(stored *Record, now time.Time) Write {
+	o := w.Object
+	switch {
+	case w.To != o.Size && w.Record == nil:
+		w.Record, w.releases = &Record{By: o.RecordedBy(), Own: w.To, Wrote: w.To, Applied: o.applied.String()}, true
+		return o.Kind.driver.resize(w, stored, now)
+	case w.To != o.Size:
+		return o.Kind.driver.resize(w, stored, now)
+	case w.Record == nil:
+		w.Patch = o.HasMarks()
+	default:
+		// A tool that states the own size may stay its owner. Taking that away each time could start an endless exchange.
+		hasWrongOwner := o.ownership.ownSize || o.ownership.noteIsForeign || o.ownership.manager != "" && o.Size != w.Record.Own
+		w.Patch = !o.hasRecord(w.Record) || hasWrongOwner
+	}
+	return w
+}
+
+// Finish returns the patch that is left once the size has been written. after is the object as it then is.
+func (w Write) Finish(after *Object) Write {
+	finish := Write{Object: after, To: after.Size, Record: w.Record, Patch: true}
+	if w.releases && after.Size == w.To {
+		finish.Record = nil
+	}
+	return finish
 }
 
 // JSONPatch is all that is ever written to an object besides /scale, so no write can
 // start a rollout. A merge patch could not edit managedFields without sending all of it.
 func (w Write) JSONPatch() ([]byte, error) {
-	o := w.Object
 	// Optimistic concurrency: the patch fails if the object has changed, which may have been a deploy.
-	ops := []operation{{"replace", "/metadata/resourceVersion", o.ResourceVersion}}
-	if w.Record != nil {
-		m := o.Kind.marksFor(w.Record)
-		text, err := json.Marshal(m.note)
-		if err != nil {
-			return nil, err
-		}
-		ops = append(ops, add("annotations", o.hasAnnotations, ownSizeKey, m.ownSize), add("annotations", true, heldKey, string(text)))
-		if m.label != "" {
-			ops = append(ops, add("labels", o.Labels != "", ownSizeKey, m.label))
-		}
-	} else if m := o.marks; m != nil {
-		ops = appendRemove(ops, m.hasOwnSize, pointerTo("annotations", ownSizeKey))
-		ops = appendRemove(ops, m.hasNote, pointerTo("annotations", heldKey))
-		ops = appendRemove(ops, m.label != "", pointerTo("labels", ownSizeKey))
-	}
-	for _, pointer := range o.ownership.pointers {
-		ops = appendRemove(ops, w.disown, pointer)
-	}
-	if w.setBounds {
-		ops = append(ops, operation{"add", "/spec/minReplicas", w.To.Min}, operation{"add", "/spec/maxReplicas", w.To.Max})
+	ops := append([]webhook.Operation{{Op: "replace", Path: "/metadata/resourceVersion", Value: w.Object.ResourceVersion}}, w.recordOperations()...)
+	if w.SetsBounds {
+		ops = append(ops, w.sizeOperations()...)
 	}
 	return json.Marshal(ops)
 }
 
-// add sets a key in a map of the metadata. A JSON patch has to create the map if it is missing.
-func add(field string, exists bool, key, value string) operation {
-	if exists {
-		return operation{"add", pointerTo(field, key), value}
+// recordOperations store or remove the record, and correct managedFields to match.
+func (w Write) recordOperations() (ops []webhook.Operation) {
+	o := w.Object
+	remove := func(wanted bool, pointer string) {
+		if wanted {
+			ops = append(ops, webhook.Operation{Op: "remove", Path: pointer})
+		}
 	}
-	return operation{"add", "/metadata/" + field, map[string]string{key: value}}
-}
+	if w.Record == nil {
+		if m := o.marks; m != nil {
+			remove(m.hasOwnSize, pointerTo("annotations", ownSizeKey))
+			remove(m.hasNote, pointerTo("annotations", heldKey))
+			remove(m.label != "", pointerTo("labels", ownSizeKey))
+		}
+		for _, i := range o.ownership.ourEntries {
+			remove(true, fmt.Sprint("/metadata/managedFields/", i))
+		}
+		return ops
+	}
 
-func appendRemove(ops []operation, wanted bool, pointer string) []operation {
-	if wanted {
-		return append(ops, operation{Op: "remove", Path: pointer})
+	m := o.Kind.marksFor(w.Record)
+	// A struct of strings always encodes.
+	note, _ := json.Marshal(m.note)
+	ops = append(ops, add("annotations", o.hasAnnotations, ownSizeKey, m.ownSize), add("annotations", true, heldKey, string(note)))
+	if m.label != "" {
+		ops = append(ops, add("labels", o.Labels != "", ownSizeKey, m.label))
+	}
+	for _, pointer := range o.ownership.disown {
+		remove(true, pointer)
 	}
 	return ops
+}
+
+func (w Write) sizeOperations() (ops []webhook.Operation) {
+	for n, field := range w.Object.Kind.sizeFields {
+		ops = append(ops, webhook.Operation{Op: "add", Path: "/" + strings.Join(field, "/"), Value: w.To.fields()[n]})
+	}
+	return ops
+}
+
+// add sets a key in a map of the metadata. A JSON patch has to create the map if it is missing.
+func add(field string, exists bool, key, value string) webhook.Operation {
+	if exists {
+		return webhook.Operation{Op: "add", Path: pointerTo(field, key), Value: value}
+	}
+	return webhook.Operation{Op: "add", Path: "/metadata/" + field, Value: map[string]string{key: value}}
 }
 
 func pointerTo(field, key string) string {
 	return "/metadata/" + field + "/" + strings.ReplaceAll(key, "/", "~1")
 }
 
-// Verify fails if an admission policy has changed what JSONPatch asked for.
+// VerifyRecord fails if an admission policy has changed the record that JSONPatch asked for.
 // Without its record, scaling the object would lose its own size.
-func (w Write) Verify(patched *Object) error {
+func (w Write) VerifyRecord(patched *Object) error {
 	if w.Record != nil && !patched.hasRecord(w.Record) {
 		return status.RetryStalled(status.Overruled, "A policy removes or changes the record of the own size of %v. Let it keep all that begins with schedule.rs/.", patched)
-	}
-	if w.setBounds {
-		return w.verifySize(patched)
 	}
 	return nil
 }
 
-// AfterScale returns o as a write through /scale has left it, given the server's answer.
-func (w Write) AfterScale(o Object, resourceVersion string, size int32) (*Object, error) {
-	o.ResourceVersion, o.Size, o.ownership = resourceVersion, Size{Min: size}, ownership{}
-	return &o, w.verifySize(&o)
-}
-
-func (w Write) verifySize(stored *Object) error {
+// VerifySize fails if an admission policy has changed the size that was asked for.
+func (w Write) VerifySize(stored *Object) error {
 	if stored.Size == w.To {
 		return nil
 	}
 	return status.RetryStalled(status.Overruled, "A policy changed the size of %v from the %v that was asked for to %v. Change the policy or the count.", stored, w.To, stored.Size)
+}
+
+// AfterScale returns o as a write through /scale has left it, given the server's answer.
+func (o Object) AfterScale(resourceVersion string, size int32) *Object {
+	o.ResourceVersion, o.Size = resourceVersion, Size{Min: size}
+	return &o
 }

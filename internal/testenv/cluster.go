@@ -117,14 +117,8 @@ func (c *Cluster) KillAPIServer() {
 // StartWorkloads adds the controller-manager, the scheduler and, on loopback, the
 // simulated node. Install CRDs first: the garbage collector looks for new kinds only twice a minute.
 func (c *Cluster) StartWorkloads(ctx context.Context) error {
-	common := []string{"--kubeconfig=" + c.Kubeconfig, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=1000"}
-	err := errors.Join(
-		// The simulated node sends no heartbeats, so nothing may judge it by them.
-		c.start("kube-controller-manager", append(common, "--controllers=*,-node-lifecycle-controller",
-			"--horizontal-pod-autoscaler-sync-period=2s", "--root-ca-file=server.crt",
-			"--flex-volume-plugin-dir="+filepath.Join(c.Dir, "volume-plugins"))...),
-		c.start("kube-scheduler", common...),
-	)
+	// The simulated node sends no heartbeats, so nothing may judge it by them.
+	err := errors.Join(c.StartControllers("*,-node-lifecycle-controller"), c.start("kube-scheduler", c.clientArgs()...))
 	if err != nil {
 		return err
 	}
@@ -137,6 +131,17 @@ func (c *Cluster) StartWorkloads(ctx context.Context) error {
 		_, err := c.Kubectl(ctx, "", "get", "serviceaccount", "default")
 		return err
 	})
+}
+
+// StartControllers adds the controller-manager alone, with a list for its --controllers.
+func (c *Cluster) StartControllers(list string) error {
+	return c.start("kube-controller-manager", append(c.clientArgs(), "--controllers="+list,
+		"--horizontal-pod-autoscaler-sync-period=2s", "--root-ca-file=server.crt",
+		"--flex-volume-plugin-dir="+filepath.Join(c.Dir, "volume-plugins"))...)
+}
+
+func (c *Cluster) clientArgs() []string {
+	return []string{"--kubeconfig=" + c.Kubeconfig, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=1000"}
 }
 
 // Install applies the project's CRDs and the controller's account and roles.

@@ -19,9 +19,6 @@ import (
 // source is pinned in hack/kubernetes/go.mod.
 const condaVersion = "1.34.3"
 
-// helmVersion is also pinned in hack/helm/go.mod.
-const helmVersion = "4.2.0"
-
 var kubernetesPrograms = []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"}
 
 // Programs maps the name of each control-plane program to its path.
@@ -93,25 +90,6 @@ func newInstaller(progress io.Writer) (in installer, unlock func(), err error) {
 		unlock, err = lock(filepath.Join(cache, "lock"))
 	}
 	return installer{cache: cache, progress: progress}, unlock, err
-}
-
-// FindHelm is FindPrograms for helm.
-func FindHelm(ctx context.Context, progress io.Writer) (string, error) {
-	in, unlock, err := newInstaller(progress)
-	if err != nil {
-		return "", err
-	}
-	defer unlock()
-	prefix := filepath.Join(in.cache, "helm-conda-"+helmVersion)
-	if _, err := exec.LookPath("micromamba"); err == nil && in.fromConda(ctx, prefix, "Helm", helmVersion, "kubernetes-helm") == nil {
-		return filepath.Join(prefix, "bin", "helm"), nil
-	}
-	module, dir, err := in.pinned("helm")
-	if err != nil {
-		return "", err
-	}
-	helm := filepath.Join(dir, "helm")
-	return helm, in.once(dir, "Building Helm from Go modules (minutes)", func() error { return build(ctx, module, "helm.sh/helm/v4/cmd/helm", helm, "") })
 }
 
 func (in installer) kubernetes(ctx context.Context) (string, error) {

@@ -96,14 +96,14 @@ func TestTheChartOnARealKubelet(t *testing.T) {
 	c := &cluster{T: t}
 	programs, err := testenv.FindPrograms(t.Context(), os.Stderr)
 	c.must(err)
-	helm, err := testenv.FindHelm(t.Context(), os.Stderr)
+	helms, err := testenv.FindHelms(t.Context(), os.Stderr)
 	c.must(err)
 	c.Cluster, err = testenv.StartOn(t.Context(), programs, nodeAddress)
 	c.must(err)
 	t.Cleanup(c.Stop)
 	c.kubectl("", "create namespace tdset-system")
 	c.kubectl("", "label namespace tdset-system pod-security.kubernetes.io/enforce=restricted")
-	_, err = c.Cluster.Run(t.Context(), helm, "", "install", "tdset-controller", filepath.Join(testenv.Root(), "artifacts", "chart"),
+	_, err = c.Cluster.Run(t.Context(), helms["helm4"], "", "install", "tdset-controller", filepath.Join(testenv.Root(), "artifacts", "chart"),
 		"--namespace=tdset-system", "--set=image.tag=test,webhook.enabled=true")
 	c.must(err)
 	c.must(c.StartWorkloads(t.Context()))

@@ -6,3 +6,22 @@
 {{- define "labels" -}}
 {app.kubernetes.io/name: tdset-controller, app.kubernetes.io/instance: {{ quote .Release.Name }}}
 {{- end }}
+
+{{- /* Not empty if the webhooks are on. The guard is one of them. */}}
+{{- define "webhook" -}}
+{{ if or .Values.webhook.enabled .Values.webhook.guard }}on{{ end }}
+{{- end }}
+
+{{- /* For which namespaces a webhook is called, and where. */}}
+{{- define "called" }}
+    {{- with .root.Values.namespaces }}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: In, values: {{ toJson . }}}
+    {{- end }}
+    clientConfig:
+      service: {namespace: {{ quote .root.Release.Namespace }}, name: {{ include "name" .root }}, path: {{ .path }}}
+      {{- with .caBundle }}
+      caBundle: {{ . }}
+      {{- end }}
+{{- end }}

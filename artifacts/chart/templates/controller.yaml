@@ -44,7 +44,7 @@ spec:
             # Deleting a namespace takes the RoleBinding first, and nobody could remove a finalizer.
             - --finalizer=false
             {{- end }}
-            {{- if .Values.webhook.enabled }}
+            {{- if include "webhook" . }}
             - --webhook-bind-address=:9443
             {{- end }}
             {{- range .Values.args }}
@@ -65,7 +65,7 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-      {{- if .Values.webhook.enabled }}
+      {{- if include "webhook" . }}
           volumeMounts:
             - {name: tls, mountPath: /etc/tdset-controller/tls, readOnly: true}
       volumes:

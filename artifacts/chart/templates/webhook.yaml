@@ -1,4 +1,4 @@
-{{- if .Values.webhook.enabled }}
+{{- if include "webhook" . }}
 {{- $name := include "name" . }}
 {{- $host := printf "%s.%s.svc" $name .Release.Namespace }}
 {{- $caBundle := "" }}
@@ -65,15 +65,33 @@ webhooks:
     timeoutSeconds: 5
     rules:
       - {apiGroups: [schedule.rs], apiVersions: [v1], resources: [tdsets], operations: [CREATE, UPDATE]}
-    {{- with $.Values.namespaces }}
-    namespaceSelector:
-      matchExpressions:
-        - {key: kubernetes.io/metadata.name, operator: In, values: {{ toJson . }}}
-    {{- end }}
-    clientConfig:
-      service: {namespace: {{ quote $.Release.Namespace }}, name: {{ $name }}, path: /{{ $verb }}-tdset}
-      {{- with $caBundle }}
-      caBundle: {{ . }}
+    {{- include "called" (dict "root" $ "path" (printf "/%s-tdset" $verb) "caBundle" $caBundle) }}
+  {{- if and $.Values.webhook.guard (eq $verb "mutate") }}
+  {{- $kinds := concat (list (dict "apiGroup" "apps" "resource" "deployments") (dict "apiGroup" "apps" "resource" "statefulsets") (dict "apiGroup" "christianb93.github.com" "resource" "books")) $.Values.otherKinds }}
+  - name: guard.workloads.schedule.rs
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    # A deploy never waits long for the guard, and never fails for want of it.
+    failurePolicy: Ignore
+    timeoutSeconds: 3
+    rules:
+      - {apiGroups: [autoscaling], apiVersions: [v2], resources: [horizontalpodautoscalers], operations: [UPDATE]}
+      {{- range $kinds }}
+      - {apiGroups: [{{ quote .apiGroup }}], apiVersions: ["*"], resources: [{{ .resource }}, {{ .resource }}/scale], operations: [UPDATE]}
       {{- end }}
+    matchConditions:
+      - name: not-a-controller
+        expression: >-
+          request.userInfo.username != 'system:serviceaccount:{{ $.Release.Namespace }}:{{ $name }}' &&
+          request.userInfo.username != 'system:kube-controller-manager' &&
+          request.userInfo.username != 'system:serviceaccount:kube-system:horizontal-pod-autoscaler'
+      # A Scale has no annotations. It shows who owns the size, and nobody owns one that is held.
+      - name: held
+        expression: >-
+          oldObject.kind == 'Scale' ? !has(oldObject.metadata.managedFields) :
+          has(oldObject.metadata.annotations) && 'schedule.rs/own-size' in oldObject.metadata.annotations ||
+          has(oldObject.metadata.labels) && 'schedule.rs/own-size' in oldObject.metadata.labels
+    {{- include "called" (dict "root" $ "path" "/mutate-workload" "caBundle" $caBundle) }}
+  {{- end }}
 {{- end }}
 {{- end }}

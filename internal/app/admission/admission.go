@@ -1,4 +1,4 @@
-// Package admission is the two optional webhooks for TDSets.
+// Package admission is the optional webhooks: two for TDSets, and the guard for the workloads that they hold.
 package admission
 
 import (
@@ -26,18 +26,19 @@ import (
 // lookUpTimeout ends a slow look-up for a warning before the API server gives up on the whole webhook.
 const lookUpTimeout = 2 * time.Second
 
-// Validator has what the validating webhook reads the cluster with.
-type Validator struct {
+// Hooks has what the webhooks read the cluster with.
+type Hooks struct {
 	Client workload.Client
 	// Caches is by namespace, or has "" for all.
 	Caches map[string]*workload.Caches
 }
 
-// Handler serves both webhooks.
-func Handler(v Validator) http.Handler {
+// Handler serves all three.
+func Handler(h Hooks) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("/validate-tdset", admit(v.validate))
+	mux.Handle("/validate-tdset", admit(h.validate))
 	mux.Handle("/mutate-tdset", admit(recordUser))
+	mux.Handle("/mutate-workload", webhook.Admit(h.guard))
 	return mux
 }
 
@@ -71,12 +72,12 @@ func admit(decide func(context.Context, *change) webhook.Verdict) http.Handler {
 	})
 }
 
-func (v Validator) validate(ctx context.Context, c *change) webhook.Verdict {
+func (h Hooks) validate(ctx context.Context, c *change) webhook.Verdict {
 	isUpdate := c.old.Kind != ""
 	if c.tds.DeletionTimestamp != nil || isUpdate && equality.Semantic.DeepEqual(c.old.Spec, c.tds.Spec) {
 		return webhook.Verdict{}
 	}
-	caches, watched := v.cachesFor(c.tds.Namespace)
+	caches, watched := h.cachesFor(c.tds.Namespace)
 	calendars, _ := caches.Policies.Calendars.For(&c.tds.Spec)
 	errs, warnings := validation.TDSet(&c.tds, calendars, time.Now())
 	if isUpdate && len(errs) > 0 {
@@ -96,15 +97,15 @@ func (v Validator) validate(ctx context.Context, c *change) webhook.Verdict {
 	if watched {
 		ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
 		defer cancel()
-		warnings = append(warnings, clusterWarnings(ctx, v.Client, caches, &c.tds)...)
+		warnings = append(warnings, clusterWarnings(ctx, h.Client, caches, &c.tds)...)
 	}
 	return webhook.Verdict{Warnings: warnings}
 }
 
 // cachesFor returns some caches even for a namespace that is not watched, since each has all Calendars.
-func (v Validator) cachesFor(namespace string) (caches *workload.Caches, watched bool) {
-	for key := range v.Caches {
-		if caches = v.Caches[key]; key == namespace || key == metav1.NamespaceAll {
+func (h Hooks) cachesFor(namespace string) (caches *workload.Caches, watched bool) {
+	for key := range h.Caches {
+		if caches = h.Caches[key]; key == namespace || key == metav1.NamespaceAll {
 			return caches, true
 		}
 	}

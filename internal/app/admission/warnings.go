@@ -43,12 +43,8 @@ func clusterWarnings(ctx context.Context, client workload.Client, caches *worklo
 		return warnings
 	}
 
-	var err error
 	var warning string
-	w := caches.Get(scope.Target)
-	if scope.HasCustomTarget() {
-		w, err = client.Get(ctx, scope.Target)
-	}
+	w, err := lookUp(ctx, client, caches, scope.Target)
 	if w != nil {
 		warning, err = check(w)
 	} else if err == nil {
@@ -61,4 +57,12 @@ func clusterWarnings(ctx context.Context, client workload.Client, caches *worklo
 		warnings = append(warnings, "spec.scaleTargetRef: "+warning)
 	}
 	return warnings
+}
+
+// lookUp returns a workload, or nil. Only the leader watches custom kinds, so those are read from the API server.
+func lookUp(ctx context.Context, client workload.Client, caches *workload.Caches, ref scaling.Ref) (*scaling.Object, error) {
+	if scaling.SelectableKind(ref.GroupKind) != nil {
+		return caches.Get(ref), nil
+	}
+	return client.Get(ctx, ref)
 }

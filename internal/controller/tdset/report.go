@@ -85,14 +85,14 @@ func (r *Reconciler) Report(ctx context.Context, name cache.ObjectName, now time
 	if next := noted.statusWrittenAt.Add(podsInterval); onlyPodsDiffer(tds.Status, seen) && now.Before(next) {
 		return next, retryErr
 	}
-	return wakeAt, errors.Join(retryErr, r.writeStatus(ctx, tds, seen, now))
+	return wakeAt, errors.Join(retryErr, r.writeStatus(ctx, tds, seen, summary, now))
 }
 
 // statusOf returns the status that a TDSet should have. report has its errors.
 func (r *Reconciler) statusOf(tds *schedulev1.TDSet, current *policy.Compiled, summary workload.Summary, report status.Report, now time.Time) schedulev1.TDSetStatus {
 	seen := schedulev1.TDSetStatus{
-		ObservedGeneration: tds.Generation, ActiveRule: current.Rule, DesiredReplicas: countOf(current.Decision), Warnings: current.Warnings,
-		Target: current.Target.Kind + "/" + current.Target.Name, ReadyReplicas: summary.Ready,
+		ObservedGeneration: tds.Generation, ActiveRule: current.Rule, DesiredReplicas: countOf(current.Decision),
+		Target: current.Target.Kind + "/" + current.Target.Name, ReadyReplicas: summary.Ready, Warnings: slices.Concat(current.Warnings, summary.Warnings),
 	}
 	if next := current.Next; next != nil {
 		seen.NextChangeTime, seen.NextReplicas = new(metav1.NewTime(next.From)), countOf(next.Decision)
@@ -144,7 +144,7 @@ func onlyPodsDiffer(old, seen schedulev1.TDSetStatus) bool {
 
 // writeStatus writes status if it changed, and then warns of what is new in it.
 // Tying Warnings to that write keeps them from repeating, even across a restart.
-func (r *Reconciler) writeStatus(ctx context.Context, tds *schedulev1.TDSet, seen schedulev1.TDSetStatus, now time.Time) error {
+func (r *Reconciler) writeStatus(ctx context.Context, tds *schedulev1.TDSet, seen schedulev1.TDSetStatus, summary workload.Summary, now time.Time) error {
 	if equality.Semantic.DeepEqual(tds.Status, seen) {
 		return nil
 	}
@@ -158,7 +158,11 @@ func (r *Reconciler) writeStatus(ctx context.Context, tds *schedulev1.TDSet, see
 		n.statusWrittenAt = now
 		n.events.NewStall(tds.Status.Conditions, seen.Conditions)
 		for _, warning := range seen.Warnings {
-			if !slices.Contains(tds.Status.Warnings, warning) {
+			switch {
+			case slices.Contains(tds.Status.Warnings, warning):
+			case slices.Contains(summary.Warnings, warning):
+				n.events.Warning("CheckWorkload", warning)
+			default:
 				n.events.Warning("CheckSchedule", warning)
 			}
 		}

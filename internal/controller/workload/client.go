@@ -30,6 +30,9 @@ type Client struct {
 	metadata metadata.Interface
 }
 
+// asController names the field manager, which would otherwise be the plugin's when that sends the patch.
+var asController = metav1.PatchOptions{FieldManager: scaling.FieldManager}
+
 // NewClient returns a Client. It sends no request.
 func NewClient(config *rest.Config) (c Client, err error) {
 	if c.kube, err = kubernetes.NewForConfig(config); err != nil {
@@ -51,7 +54,14 @@ func (c Client) Apply(ctx context.Context, w scaling.Write) (o *scaling.Object, 
 	if w.Scale && err == nil {
 		o, err = c.scale(ctx, w, o)
 	}
-	return o, err
+	if w.SetsBounds && err == nil {
+		// Until this is stored, we own the bounds, and a server-side apply would fail on them.
+		o, err = c.patch(ctx, w.Finish(o))
+	}
+	if err != nil {
+		return o, err
+	}
+	return o, w.VerifySize(o)
 }
 
 func (c Client) patch(ctx context.Context, w scaling.Write) (*scaling.Object, error) {
@@ -64,19 +74,19 @@ func (c Client) patch(ctx context.Context, w scaling.Write) (*scaling.Object, er
 	if o.Kind == scaling.HPA {
 		// The patch sets its bounds too, so the answer has to show more than metadata.
 		var hpa *autoscalingv2.HorizontalPodAutoscaler
-		if hpa, err = c.kube.AutoscalingV2().HorizontalPodAutoscalers(o.Namespace).Patch(ctx, o.Name, types.JSONPatchType, patch, metav1.PatchOptions{}); err == nil {
+		if hpa, err = c.kube.AutoscalingV2().HorizontalPodAutoscalers(o.Namespace).Patch(ctx, o.Name, types.JSONPatchType, patch, asController); err == nil {
 			patched = scaling.FromHPA(hpa)
 		}
 	} else {
 		var answer *metav1.PartialObjectMetadata
-		if answer, err = c.metadata.Resource(o.Kind.Resource).Namespace(o.Namespace).Patch(ctx, o.Name, types.JSONPatchType, patch, metav1.PatchOptions{}); err == nil {
+		if answer, err = c.metadata.Resource(o.Kind.Resource).Namespace(o.Namespace).Patch(ctx, o.Name, types.JSONPatchType, patch, asController); err == nil {
 			patched = o.WithMetadata(answer)
 		}
 	}
 	if err != nil {
 		return o, refusal(o.Kind, "scale "+o.String(), err)
 	}
-	return patched, w.Verify(patched)
+	return patched, w.VerifyRecord(patched)
 }
 
 // scale names the resourceVersion, so it cannot overwrite a size that we have not seen.
@@ -93,19 +103,23 @@ func (c Client) scale(ctx context.Context, w scaling.Write, o *scaling.Object) (
 	} else {
 		// The rule that users grant for a custom kind allows patch, and not update.
 		patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q},"spec":{"replicas":%d}}`, o.ResourceVersion, w.To.Min)
-		scale, err = asScale(c.resource(o).Patch(ctx, o.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "scale"))
+		scale, err = asScale(c.resource(o).Patch(ctx, o.Name, types.MergePatchType, patch, asController, "scale"))
 	}
 	if err != nil {
 		return o, refusal(o.Kind, "scale "+o.String(), err)
 	}
-	return w.AfterScale(*o, scale.ResourceVersion, scale.Spec.Replicas)
+	return o.AfterScale(scale.ResourceVersion, scale.Spec.Replicas), nil
 }
 
 // readScale completes an object of a custom kind with its size. On failure it returns o.
 func (c Client) readScale(ctx context.Context, o *scaling.Object) (*scaling.Object, error) {
 	scale, err := asScale(c.resource(o).Get(ctx, o.Name, metav1.GetOptions{}, "scale"))
+	hasNoSize := apierrors.IsInternalError(err) && strings.Contains(err.Error(), "does not exist")
 	switch {
-	case apierrors.IsInternalError(err) && strings.Contains(err.Error(), "does not exist"):
+	case hasNoSize && o.HasMarks():
+		// A deploy has taken the size out while it is held. A write through /scale puts it back.
+		return o, nil
+	case hasNoSize:
 		return o, status.Stalled(status.Rejected, "%v has no size yet (%v): set its replicas once.", o, err)
 	case apierrors.IsNotFound(err):
 		return o, fmt.Errorf("cannot find /scale of %v: if it still exists, put the scale subresource back into its CRD (%w)", o, status.ErrOutdated)
@@ -129,19 +143,19 @@ func asScale(answer *unstructured.Unstructured, err error) (*autoscalingv1.Scale
 	return scale, runtime.DefaultUnstructuredConverter.FromUnstructured(answer.Object, scale)
 }
 
-// Get reads the metadata of a workload of a custom kind. It returns nil if there is none.
+// Get reads a workload of a custom kind. It returns nil if there is none.
 func (c Client) Get(ctx context.Context, ref scaling.Ref) (*scaling.Object, error) {
 	kind, err := c.Resolve(ctx, ref.GroupKind)
 	if err != nil {
 		return nil, err
 	}
-	obj, err := c.metadata.Resource(kind.Resource).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+	obj, err := c.dynamic.Resource(kind.Resource).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, refusal(kind, "read "+ref.Title(), err)
 	}
-	return scaling.Object{Kind: kind}.WithMetadata(obj), nil
+	return scaling.FromCustom(kind, obj), nil
 }
 
 func (c Client) tryWatch(ctx context.Context, kind *scaling.Kind, namespace string) error {

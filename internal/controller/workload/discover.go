@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,7 +20,23 @@ import (
 // Resolve asks the server how a custom kind is scaled. Every version reaches the
 // same objects, so it takes the first one that is served, whichever a TDSet names.
 func (c Client) Resolve(ctx context.Context, name schema.GroupKind) (*scaling.Kind, error) {
-	versions, err := c.servedVersions(ctx, name.Group)
+	return c.find(ctx, name.Group, name.Kind, "")
+}
+
+// KindOf is Resolve for the name in a URL, such as deployments.apps. It knows the built-in kinds too.
+func (c Client) KindOf(ctx context.Context, resource schema.GroupResource) (*scaling.Kind, error) {
+	for _, kind := range scaling.BuiltIn {
+		if kind.Resource.GroupResource() == resource {
+			return kind, nil
+		}
+	}
+	return c.find(ctx, resource.Group, "", resource.Resource)
+}
+
+// find looks in an API group for a resource with /scale, by its kind or else by its plural.
+func (c Client) find(ctx context.Context, group, kind, plural string) (*scaling.Kind, error) {
+	name := schema.GroupKind{Group: group, Kind: cmp.Or(kind, plural)}
+	versions, err := c.servedVersions(ctx, group)
 	if err != nil && !apierrors.IsNotFound(err) {
 		return nil, status.Refusal("look up "+name.Kind, err)
 	}
@@ -29,7 +46,7 @@ func (c Client) Resolve(ctx context.Context, name schema.GroupKind) (*scaling.Ki
 			return nil, status.Refusal("look up "+name.Kind, err)
 		}
 		for _, resource := range scalable(list) {
-			if resource.Kind == name.Kind {
+			if resource.Kind == kind || resource.Name == plural {
 				return c.describe(ctx, resource)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"schedule.rs/tdset-controller/internal/scaling"
 )
@@ -17,7 +18,7 @@ func (c Client) ListHeld(ctx context.Context, namespace string, custom ...*scali
 	var errs []error
 	var refs []scaling.Ref
 	byRef := map[scaling.Ref]scaling.Snapshot{}
-	for _, kind := range slices.Concat([]*scaling.Kind{scaling.HPA}, scaling.Selectable, custom) {
+	for _, kind := range slices.Concat(scaling.BuiltIn, custom) {
 		objects, err := c.list(ctx, kind, namespace)
 		errs = append(errs, err)
 		for _, o := range objects {
@@ -54,13 +55,11 @@ func (c Client) list(ctx context.Context, kind *scaling.Kind, namespace string) 
 		list, err := c.kube.AppsV1().StatefulSets(namespace).List(ctx, all)
 		return trimAll(list.Items, scaling.FromStatefulSet), err
 	}
-	list, err := c.metadata.Resource(kind.Resource).Namespace(namespace).List(ctx, all)
+	list, err := c.dynamic.Resource(kind.Resource).Namespace(namespace).List(ctx, all)
 	if err != nil {
 		return nil, err
 	}
-	return trimAll(list.Items, func(m *metav1.PartialObjectMetadata) *scaling.Object {
-		return scaling.Object{Kind: kind}.WithMetadata(m)
-	}), nil
+	return trimAll(list.Items, func(u *unstructured.Unstructured) *scaling.Object { return scaling.FromCustom(kind, u) }), nil
 }
 
 func trimAll[T any](items []T, trim func(*T) *scaling.Object) []*scaling.Object {

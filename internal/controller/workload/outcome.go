@@ -3,6 +3,7 @@ package workload
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -23,10 +24,12 @@ type outcome struct {
 	holder        *scaling.Policy
 	conflict, err error
 	recordedBy    []string
+	warnings      []string
 	memory        scaling.Memory
 
 	size, ready           int32
 	exists, held, settled bool
+	passedOver            bool
 	// marked says that something of ours is on the workload or its HPA.
 	marked bool
 	// unfinished says that another reconcile is about to follow.
@@ -38,6 +41,7 @@ func newOutcome(s scaling.Snapshot, plan scaling.Plan, err error, unfinished boo
 	o := &outcome{
 		candidates: s.Candidates, holder: plan.Holder, conflict: plan.Conflict, err: err, memory: plan.Memory,
 		recordedBy: s.RecordedBy(), held: plan.Held, marked: s.HasMarks(), unfinished: unfinished,
+		warnings: plan.Warnings, passedOver: plan.PassedOver,
 	}
 	if w := s.Workload; w != nil {
 		o.exists, o.size, o.ready, o.settled = true, w.Size.Min, w.Ready, w.IsSettled()
@@ -86,7 +90,7 @@ func (r *Reconciler) setOutcome(ref scaling.Ref, last, o *outcome) {
 
 	// Most events are pods that come and go, which only the holder reports.
 	if o.holder != nil && o.holder == last.holder && slices.Equal(o.candidates, last.candidates) && slices.Equal(o.recordedBy, last.recordedBy) &&
-		o.exists == last.exists && o.size == last.size && o.unfinished == last.unfinished && o.err == nil && last.err == nil {
+		slices.Equal(o.warnings, last.warnings) && o.exists == last.exists && o.size == last.size && o.unfinished == last.unfinished && o.err == nil && last.err == nil {
 		r.Reporter.PodsChanged(cache.NewObjectName(ref.Namespace, o.holder.Name))
 		return
 	}
@@ -139,7 +143,11 @@ type Summary struct {
 	// Recorded are the workloads that still have the TDSet's name in a record.
 	Recorded []scaling.Ref
 	Errs     []error
+	Warnings []string
 }
+
+// listedWarnings keeps status small however many workloads there are.
+const listedWarnings = 5
 
 // Summarize returns false while a workload has yet to be reconciled under the TDSet's policy.
 func (r *Reconciler) Summarize(tdset cache.ObjectName, p *scaling.Policy) (s Summary, complete bool) {
@@ -157,12 +165,19 @@ func (r *Reconciler) Summarize(tdset cache.ObjectName, p *scaling.Policy) (s Sum
 		if o.err != nil && (holds || recorded) {
 			s.Errs = append(s.Errs, o.err)
 		}
+		if holds {
+			s.Warnings = append(s.Warnings, o.warnings...)
+		}
 		if p.Covers(ref, r.Get(ref)) {
-			s.add(ref, o, p, holds)
+			s.add(ref, o, p, holds && !o.passedOver)
 		}
 	}
 	// The keys come in any order, and the message in status must not change with it.
 	slices.SortFunc(s.Errs, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) })
+	slices.Sort(s.Warnings)
+	if more := len(s.Warnings) - listedWarnings; more > 0 {
+		s.Warnings = append(s.Warnings[:listedWarnings], fmt.Sprintf("There are %d more warnings about workloads.", more))
+	}
 	return s, true
 }
 

@@ -28,7 +28,12 @@ import (
 )
 
 // Managed labels every child, so that a cache can leave out all other objects.
-var Managed = labels.Set{"app.kubernetes.io/managed-by": "tdset-controller"}
+var Managed = labels.Set{managedBy: "tdset-controller"}
+
+const managedBy = "app.kubernetes.io/managed-by"
+
+// IsManaged reports whether an object has the label Managed.
+func IsManaged(obj metav1.Object) bool { return obj.GetLabels()[managedBy] == Managed[managedBy] }
 
 // Owner is the object that the children belong to.
 type Owner struct {

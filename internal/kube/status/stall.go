@@ -24,6 +24,7 @@ const (
 	Forbidden        = "Forbidden"
 	Rejected         = "Rejected"
 	Overruled        = "Overruled"
+	WouldLoseData    = "WouldLoseData"
 	PageTooBig       = "PageTooBig"
 	RolloutStuck     = "RolloutStuck"
 )

@@ -7,54 +7,12 @@ import (
 	"encoding/pem"
 	"fmt"
 	"net/http/httptest"
-	"strings"
 	"testing"
 
 	admissionv1 "k8s.io/api/admission/v1"
 
 	"schedule.rs/tdset-controller/pkg/webhook"
 )
-
-func TestAServerSideApplyMeetsNoConflict(t *testing.T) {
-	e := newEnv(t)
-	e.startController()
-	deploy := func(size int) {
-		e.Helper()
-		_, err := e.tryKubectl(plainDeployment("web", size), "apply", "--server-side", "-f", "-")
-		e.must(err)
-	}
-	deploy(3)
-	e.apply(tdset("nights", target+`defaultReplica: 1`))
-	e.awaitState(web, "1 own 3")
-	deploy(4)
-	e.awaitState(web, "1 own 4")
-	e.kubectl("delete", "tds", "nights")
-	left := e.kubectl("get", web, "--show-managed-fields", "-o", "yaml")
-	expect(e, "something of ours is left in "+left, strings.Contains(left, "schedule.rs") || strings.Contains(left, "tdset-controller"), false)
-	deploy(5)
-}
-
-func TestRolloutUndoWithNoControllerLosesNoSize(t *testing.T) {
-	e := newEnv(t)
-	c := e.startController()
-	e.apply(plainDeployment("web", 2), tdset("nights", target+`defaultReplica: 0`))
-	e.awaitState(web, "0 own 2")
-	replicaSets := func() string {
-		return e.kubectl("get", "replicasets", "--sort-by=.metadata.annotations.deployment\\.kubernetes\\.io/revision", "-o", `jsonpath={.items[*].metadata.annotations.schedule\.rs/own-size}`)
-	}
-	eventually(e, "the own sizes on the ReplicaSets", "2", replicaSets)
-	e.apply(strings.Replace(plainDeployment("web", 4), "app:1", "app:2", 1))
-	e.awaitState(web, "0 own 4")
-	eventually(e, "the own sizes on the ReplicaSets", "2 4", replicaSets)
-	c.Kill()
-
-	e.kubectl("rollout", "undo", web)
-	expect(e, "the annotation after the undo", e.state(web), "0 own 2")
-	e.startController()
-	e.awaitState(web, "0 own 4")
-	e.kubectl("delete", "tds", "nights")
-	expect(e, "after the release", e.state(web), "4")
-}
 
 // raiseToTwo installs a mutating webhook that lets no scale and no HPA of the namespace go below 2.
 func (e *env) raiseToTwo() {

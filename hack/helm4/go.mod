@@ -1,4 +1,4 @@
-module schedule.rs/tdset-controller/hack/helm
+module schedule.rs/tdset-controller/hack/helm4
 
 go 1.26.0
 
