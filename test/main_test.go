@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"testing"
 
 	"schedule.rs/tdset-controller/internal/testenv"
@@ -42,7 +44,10 @@ func setUpAndRun(ctx context.Context, m *testing.M) (err error) {
 	defer shared.Stop()
 
 	binaries = filepath.Join(shared.Dir, "bin")
-	build := exec.CommandContext(ctx, "go", "build", "-race", "-o", binaries+"/", ".", "./cmd/...")
+	// The programs have the race detector if the tests do.
+	info, _ := debug.ReadBuildInfo()
+	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	build := exec.CommandContext(ctx, "go", "build", fmt.Sprint("-race=", race), "-o", binaries+"/", ".", "./cmd/...")
 	build.Dir, build.Stderr = testenv.Root(), os.Stderr
 	if err := build.Start(); err != nil {
 		return err

@@ -332,6 +332,8 @@ func TestAWorkloadThatItsHPAIdledIsNotLeftOff(t *testing.T) {
 		{count(0), "0", "own 1", true},
 		{count(0), "0", "own 0", false},
 		{count(0, selector), "0", "", true},
+		// The HPA's status was written a moment after its zero.
+		{count(0), "0 own 0 wrote 0", "own 1", true},
 		{count(0, deleting), "0 own 0 wrote 0 v1", "own 1, scale to 1", false},
 		{count(0, deleting), "0 own 0 wrote 0", "no record", false},
 	} {

@@ -21,23 +21,24 @@ func (h withRecord) ownSize() Size {
 		return h.Size
 	}
 	own := h.ownSizeSince(*h.record)
-	if own.Min == 0 && h.record.Applied == "" && h.Target == nil && h.autoscaler.mayScaleToZero() {
-		// Format 1 does not tell whether the HPA or a person set this zero. See hold.
+	// Format 1 does not tell whether the HPA or a person set a zero.
+	if own.Min == 0 && (h.wasIdled() || h.record.Applied == "" && h.Target == nil && h.autoscaler.mayScaleToZero()) {
 		own.Min = 1
 	}
 	return own
 }
 
-// isIdle reports whether the workload is at zero because its HPA sees no work for it.
-func (h withRecord) isIdle() bool {
-	return h.Size.Min == 0 && h.Target == nil && h.autoscaler != nil && h.autoscaler.scaledToZero
+// wasIdled reports whether the last thing that a workload's HPA did was to take it to zero. An HPA wakes
+// a workload only from a zero that it set itself, so given back as 0, this one could stay off for good.
+func (h withRecord) wasIdled() bool {
+	return h.Target == nil && h.autoscaler != nil && h.autoscaler.scaledToZero
 }
 
 // workloadGoal returns where a policy wants a workload.
 func (p *Policy) workloadGoal(w withRecord) Write {
 	hasHPA := w.autoscaler != nil
 	fitsUnderCap := p.Selector != nil && w.ownSize().Min <= p.Replicas
-	isParked := w.Size.Min == 0 && (p.Selector == nil || !w.isIdle())
+	isParked := w.Size.Min == 0 && (p.Selector == nil || !w.wasIdled())
 	switch {
 	case p.Released:
 		return release(w)
@@ -68,8 +69,7 @@ func (p *Policy) autoscalerGoal(hpa withRecord) Write {
 
 func (p *Policy) hold(h withRecord, to Size) Write {
 	record := &Record{By: p.Name, Own: h.ownSize(), Wrote: to, Applied: h.applied.String()}
-	if h.record == nil && h.isIdle() {
-		// An HPA wakes a workload only from a zero that it set itself. Given back as 0, this one would stay off.
+	if record.Own.Min == 0 && h.wasIdled() {
 		record.Own.Min = 1
 	}
 	if h.record != nil && h.record.Wrote == to {

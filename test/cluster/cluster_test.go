@@ -104,7 +104,7 @@ func TestTheChartOnARealKubelet(t *testing.T) {
 	c.kubectl("", "create namespace tdset-system")
 	c.kubectl("", "label namespace tdset-system pod-security.kubernetes.io/enforce=restricted")
 	_, err = c.Cluster.Run(t.Context(), helms["helm4"], "", "install", "tdset-controller", filepath.Join(testenv.Root(), "artifacts", "chart"),
-		"--namespace=tdset-system", "--set=image.tag=test,webhook.enabled=true")
+		"--namespace=tdset-system", "--set=image.tag=test,webhook.guard=true")
 	c.must(err)
 	c.must(c.StartWorkloads(t.Context()))
 	c.startNode()
@@ -119,6 +119,8 @@ func TestTheChartOnARealKubelet(t *testing.T) {
 	c.serves("david-copperfield-book", "Dickens")
 	c.kubectl("", `patch book david-copperfield --type=merge -p {"spec":{"text":"**Revised**"}}`)
 	c.serves("david-copperfield-book", "<strong>Revised</strong>")
+
+	c.deployTenTimes(helms["helm4"])
 
 	boundary := time.Now().UTC().Add(4 * time.Second).Truncate(time.Second)
 	c.kubectl(shop(fmt.Sprintf("exceptions: [{from: %q, to: %q, replica: 3}]", boundary.Format(time.RFC3339), boundary.Add(time.Hour).Format(time.RFC3339))), "apply -f -")
