@@ -37,7 +37,7 @@ func (a *app) deployAt(size, bounds string) {
 
 func (a *app) createTDSets(count int) {
 	a.Helper()
-	manifests := []string{tdset("api", a.targeting("deployments/api")+`defaultReplica: 1`)}
+	manifests := []string{tdset("api", a.targeting("deployments/api")+`defaultReplica: 4`)}
 	for _, ref := range appWorkloads {
 		manifests = append(manifests, tdset(ref[strings.Index(ref, "/")+1:], fmt.Sprint(a.targeting(ref), "defaultReplica: ", count)))
 	}
@@ -102,17 +102,17 @@ func TestADeployDuringAHoldSetsTheOwnSize(t *testing.T) {
 		c := a.startController()
 		a.deployAt("2", "2-10")
 		a.createTDSets(0)
-		a.awaitStates("0 own 2", "1-10 own 2-10")
+		a.awaitStates("0 own 2", "4-10 own 2-10")
 		a.deployAt("2", "2-10")
-		a.awaitStates("0 own 2", "1-10 own 2-10")
+		a.awaitStates("0 own 2", "4-10 own 2-10")
 		a.deployAt("3", "3-12")
-		a.awaitStates("0 own 3", "1-12 own 3-12")
+		a.awaitStates("0 own 3", "4-12 own 3-12")
 
 		a.Log("With no controller.")
 		c.Kill()
 		a.deployAt("4", "2-11")
 		a.startController()
-		a.awaitStates("0 own 4", "1-11 own 2-11")
+		a.awaitStates("0 own 4", "4-11 own 2-11")
 
 		a.Log("While suspended, and with kubectl scale afterwards.")
 		a.editTDSets(`suspend: true`)
@@ -128,7 +128,7 @@ func TestADeployDuringAHoldSetsTheOwnSize(t *testing.T) {
 		a.deployAt("3", "2-6")
 		a.awaitStates("3 own 3", "2-6 own 2-6")
 		a.editTDSets(`timeZone: UTC`)
-		a.awaitStates("0 own 3", "1-6 own 2-6")
+		a.awaitStates("0 own 3", "4-6 own 2-6")
 
 		a.release("3", "2-6")
 		a.deployAt("2", "3-7")
@@ -141,28 +141,29 @@ func TestAManifestThatDropsTheSizeOrStatesTheHeldOne(t *testing.T) {
 		a.startController()
 		a.deployAt("3", "2-10")
 		a.createTDSets(0)
-		a.awaitStates("0 own 3", "1-10 own 2-10")
+		a.awaitStates("0 own 3", "4-10 own 2-10")
 		if a.tool.patches {
-			// These are the limits that docs/workloads.md states.
-			a.deployAt("0", "1-10")
-			a.awaitStates("0 own 3", "1-10 own 2-10")
-			a.deployAt("", "1-10")
+			// These are the limits that docs/deploys.md states.
+			a.deployAt("0", "4-10")
+			a.editTDSets(`intervalMint: 1`)
+			a.awaitStates("0 own 3", "4-10 own 2-10")
+			a.deployAt("", "4-10")
 			a.awaitState(web, "0 own 1")
 			return
 		}
 
 		a.deployAt("", "-10")
-		a.awaitStates("0 own 3", "1-10 own 2-10")
+		a.awaitStates("0 own 3", "4-10 own 2-10")
 		a.deployAt("", "-10")
 		a.editTDSets(`intervalMint: 1`)
-		a.awaitStates("0 own 3", "1-10 own 2-10")
-		a.deployAt("0", "1-10")
+		a.awaitStates("0 own 3", "4-10 own 2-10")
+		a.deployAt("0", "4-10")
 		if a.tool.repeats {
 			a.release("3", "2-10")
 			return
 		}
-		a.awaitStates("0 own 0", "1-10 own 1-10")
-		a.release("0", "1-10")
+		a.awaitStates("0 own 0", "4-10 own 4-10")
+		a.release("0", "4-10")
 	})
 }
 
@@ -174,7 +175,7 @@ func TestTheSizeIsDroppedWhileSuspendedOrWithNoController(t *testing.T) {
 		c := a.startController()
 		a.deployAt("3", "2-10")
 		a.createTDSets(2)
-		a.awaitStates("2 own 3", "1-10 own 2-10")
+		a.awaitStates("2 own 3", "4-10 own 2-10")
 		a.editTDSets(`suspend: true`)
 		c.Kill()
 		a.deployAt("", "-10")
@@ -214,12 +215,12 @@ func TestKubectlEditAndRolloutRestart(t *testing.T) {
 	a.startController()
 	a.deployAt("2", "2-10")
 	a.createTDSets(0)
-	a.awaitStates("0 own 2", "1-10 own 2-10")
+	a.awaitStates("0 own 2", "4-10 own 2-10")
 	for _, ref := range appWorkloads {
 		a.kubectlEdit(ref, sizeField[ref[:strings.Index(ref, "/")]], "3")
 	}
 	a.kubectlEdit(apiHPA, "maxReplicas", "12")
-	a.awaitStates("0 own 3", "1-12 own 2-12")
+	a.awaitStates("0 own 3", "4-12 own 2-12")
 	a.kubectl("rollout", "restart", web, "statefulsets/db")
 	a.release("3", "2-12")
 }
@@ -252,4 +253,19 @@ func TestAWorkloadThatWasNeverHeldCostsNoWrite(t *testing.T) {
 	e.kubectl("delete", "tds", "cap")
 	writes := c.takeWrites()
 	expect(e, "we wrote to it: "+writes, strings.Contains(writes, "deployments"), false)
+}
+
+func TestAnEditOfTheOwnSizeCountsUntilTheNextDeploy(t *testing.T) {
+	e := newEnv(t)
+	c := e.startController()
+	e.apply(tdset("steady", e.targeting(db)+`defaultReplica: 2`))
+	e.deploy(helm4, e.manifest(db, "2", 1))
+	e.awaitState(db, "2 own 2")
+	// This leaves Helm the owner of the size.
+	c.reconcileAfter("Workload", "StatefulSet.apps/db", func() { e.deploy(helm4, e.manifest(db, "2", 2)) })
+	e.kubectl("annotate", db, "--overwrite", "schedule.rs/own-size=5")
+	e.editTDSet("steady", `defaultReplica: 1`)
+	e.awaitState(db, "1 own 5")
+	e.deploy(helm4, e.manifest(db, "3", 3))
+	e.awaitState(db, "1 own 3")
 }

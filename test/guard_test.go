@@ -55,24 +55,24 @@ func TestTheGuardKeepsTheSizeWithinTheRequest(t *testing.T) {
 		c := a.startGuard()
 		a.deployAt("1", "2-10")
 		a.createTDSets(2)
-		a.awaitStates("2 own 1", "1-10 own 2-10")
+		a.awaitStates("2 own 1", "4-10 own 2-10")
 		a.awaitGuard()
 
 		c.inject(failingWrites)
 		for _, size := range []string{"1", "3", "0"} {
 			a.deployAt(size, "3-12")
-			a.expectStates("2 own "+size, "1-12 own 3-12")
+			a.expectStates("2 own "+size, "4-12 own 3-12")
 		}
 		if !a.tool.patches {
 			a.deployAt("", "-12")
-			a.expectStates("2 own 0", "1-12 own 3-12")
+			a.expectStates("2 own 0", "4-12 own 3-12")
 		}
 
 		a.Log("With the guard down.")
 		c.Kill()
 		a.deployAt("3", "2-5")
 		a.startController()
-		a.awaitStates("2 own 3", "1-5 own 2-5")
+		a.awaitStates("2 own 3", "4-5 own 2-5")
 		a.release("3", "2-5")
 	})
 }
@@ -82,14 +82,14 @@ func TestTheGuardAnswersKubectlScaleAndSeesOnlyWhatIsHeld(t *testing.T) {
 	c := a.startGuard()
 	a.deployAt("1", "2-10")
 	a.createTDSets(0)
-	a.awaitStates("0 own 1", "1-10 own 2-10")
+	a.awaitStates("0 own 1", "4-10 own 2-10")
 	a.awaitGuard()
 	for _, ref := range appWorkloads {
 		name := ref[strings.Index(ref, "/")+1:]
 		a.expectText("kubectl scale", a.kubectl("scale", a.qualified(ref), "--replicas=3"),
 			"Warning: TDSet "+name+" holds", "kubectl tdset override "+name+" -n "+a.namespace+" --replicas 3 --for 1h")
 	}
-	a.awaitStates("0 own 1", "1-10 own 2-10")
+	a.awaitStates("0 own 1", "4-10 own 2-10")
 
 	a.awaitRevision("web")
 	a.deployAt("2", "2-10")

@@ -12,7 +12,7 @@ import (
 )
 
 // player carries out the steps of one sequence. Steps do not wait for the controller, so they race
-// with it, except where docs/workloads.md says that a write leaves no trace unless the controller has seen it.
+// with it, except where docs/deploys.md says that a write leaves no trace unless the controller has seen it.
 type player struct {
 	*env
 	tool tool

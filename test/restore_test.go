@@ -66,7 +66,7 @@ func TestARestoreFromBackupLosesNoSize(t *testing.T) {
 			c := a.startController()
 			a.deployAt("3", "2-10")
 			a.createTDSets(0)
-			a.awaitStates("0 own 3", "1-10 own 2-10")
+			a.awaitStates("0 own 3", "4-10 own 2-10")
 			c.Kill()
 			refs := slices.Concat([]string{"tdsets/api", "tdsets/web", "tdsets/db", "tdsets/w", apiHPA, "deployments/api"}, appWorkloads)
 			if order == "workloads first" {
@@ -88,7 +88,7 @@ func TestARestoreFromBackupLosesNoSize(t *testing.T) {
 			if !strings.HasSuffix(order, "first") {
 				restored.startController()
 			}
-			restored.awaitStates("0 own 3", "1-10 own 2-10")
+			restored.awaitStates("0 own 3", "4-10 own 2-10")
 			restored.release("3", "2-10")
 		})
 	}

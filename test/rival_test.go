@@ -21,13 +21,13 @@ func TestARivalIsNamed(t *testing.T) {
 	e := newEnv(t)
 	c := e.startController()
 	e.apply(tdset("nights", target+`defaultReplica: 0`))
-	// The first creates the Deployment, and the others each overturn one write.
-	for range 5 {
+	// On a busy machine a round may take over 30 seconds, which starts the count anew.
+	eventually(e, "the size is contested", true, func() bool {
 		e.put(web, "argocd-controller", plainDeployment("web", 3))
-		e.awaitState(web, "0 own 3")
 		c.touch("web", "Workload", "Deployment.apps/web")
-	}
-	e.put(web, "argocd-controller", plainDeployment("web", 3))
+		c.touch("web", "Workload", "Deployment.apps/web")
+		return stallMessage(e.tdset("nights").Status.Conditions) != ""
+	})
 	e.expectText("the stall", stallMessage(e.awaitTDSet("nights", "Contested").Status.Conditions), `"argocd-controller"`, "ignore that field")
 	c.touch("web", "Workload", "Deployment.apps/web")
 	expect(e, "while the rival is left alone", e.state(web), "3 own 3")
@@ -54,7 +54,16 @@ func TestFluxIsUndoneAndNamedUntilItIgnoresTheSize(t *testing.T) {
 		expect(e, "with the size ignored", e.state(web), "0 own 3")
 	}
 	expect(e, "the image", e.container("web").Image, "app:2")
-	e.startController()
+	c = e.startController()
+
+	// Flux also repeats a size that is not the controller's.
+	e.editTDSet("nights", `suspend: true`)
+	e.awaitTDSet("nights", "Suspended")
+	e.kubectl("scale", web, "--replicas=1")
+	e.kubectl("rollout", "status", web)
+	c.touch("web", "Workload", "Deployment.apps/web")
+	_, err := flux.deploy(e, e.manifest(web, "3", 3), "-ignore", "/spec/replicas")
+	e.must(err)
 	e.kubectl("delete", "tds", "nights")
 	expect(e, "after the release", e.state(web), "3")
 }

@@ -19,26 +19,31 @@ func (o *Object) losesData() bool {
 	return o != nil && (o.deletesClaims || o.Kind.GroupKind == cloudNativePG) && !o.allowsDataLoss
 }
 
-// protectData takes out of a goal whatever would lower the workload. It may still be raised.
-func protectData(goal Write, h withRecord, holder *Policy) (_ Write, blocked bool) {
-	switch {
-	case h.Target != nil && goal.To.Max < h.ownSize().Max:
-		return release(h), true
-	case h.Target == nil && goal.To.Min < h.Size.Min:
+// protectData takes out of a goal whatever would take the workload below its present size. It may still be raised.
+func protectData(goal Write, h withRecord, holder *Policy, size int32) (_ Write, blocked bool) {
+	limit := goal.To.Min
+	if h.Target != nil {
+		if goal.To.Max < h.ownSize().Max {
+			// Its HPA is never capped.
+			goal, blocked = release(h), true
+		}
+		limit = goal.To.Max
+	}
+	if limit < size && goal.To != h.Size {
 		return keep(h, holder), true
 	}
-	return goal, false
+	return goal, blocked
 }
 
 // reportDataLoss says that a workload is not lowered: as a warning under a selector, and else as a Stall.
-func (plan *Plan) reportDataLoss(w *Object, blocked bool) {
+func (plan *Plan) reportDataLoss(w *Object) {
 	cause := "it has whenScaled: Delete"
 	if !w.deletesClaims {
 		cause = "CloudNativePG deletes those of each instance that it removes"
 	}
 	message := fmt.Sprintf("%v is not lowered, because that would delete volumes: %s. To allow that, annotate it with %s=true.", w, cause, allowDataLossAnnotation)
 	switch holder := plan.Holder; {
-	case holder == nil && blocked:
+	case holder == nil && plan.protectsData:
 		plan.addErr(status.Stalled(status.WouldLoseData, "%s Or scale it to its own size yourself.", message))
 	case holder == nil || holder.Suspended:
 	case holder.Selector != nil:

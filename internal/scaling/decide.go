@@ -24,6 +24,9 @@ type Plan struct {
 	Memory   Memory
 	// WakeAt is when to decide again even if nothing changes; zero is never.
 	WakeAt time.Time
+
+	// protectsData says that a write was left out because it would delete volumes.
+	protectsData bool
 }
 
 func (plan *Plan) addErr(err error)    { plan.Err = errors.Join(plan.Err, err) }
@@ -34,56 +37,65 @@ func (plan *Plan) wakeBy(at time.Time) { plan.WakeAt = alarm.Earliest(plan.WakeA
 func Decide(s Snapshot, now time.Time) Plan {
 	var plan Plan
 	plan.Holder, plan.Conflict = s.Holder()
-	blocked := false
 	for _, o := range s.Objects() {
-		// 1. Read the record.
-		stored, err := o.Record(now)
-		if err != nil {
+		if err := plan.addObject(s, o, now); err != nil {
 			// Without the own size, no change to either object is safe.
 			return Plan{Holder: plan.Holder, Conflict: plan.Conflict, Err: err, Memory: s.Memory}
 		}
-		history := s.Memory.of(o.UID)
-		if history.isAheadOfBoundary(stored, now) {
-			stored = nil
-		}
-		plan.Held = plan.Held || stored != nil
-		current := withRecord{Object: o, record: history.recall(o, stored), autoscaler: s.autoscaler()}
-
-		// 2. Work out where the object should end up.
-		goal := s.goal(plan.Holder, current)
-		if s.Workload.losesData() {
-			goal, blocked = protectData(goal, current, plan.Holder)
-		}
-		history = history.observe(current, goal, s.template(), plan.Holder, now)
-		if ends := history.pauseEnds(goal.To, plan.Holder); now.Before(ends) {
-			goal = keep(current, plan.Holder)
-			plan.wakeBy(ends)
-		}
-		if o == s.Workload && plan.Holder.scalesNow() && !o.losesData() {
-			var wakeAt time.Time
-			goal, wakeAt = plan.Holder.addRecordAhead(goal, current, now)
-			plan.wakeBy(wakeAt)
-		}
-
-		// 3. List the requests that take it there.
-		write := goal.withRequests(stored, now)
-		if retryAt := history.retryOverruledAt(write, stored); now.Before(retryAt) {
-			plan.addErr(write.VerifySize(o))
-			write = keep(current, nil).withRequests(stored, now)
-		}
-		if (write.Patch || write.Scale) && !s.isLeftAlone(o, plan.Holder) {
-			plan.Writes = append(plan.Writes, write)
-		}
-		if write.To != o.Size {
-			history.wroteAt = now
-		}
-		history.reportRival(&plan, o, now)
-		plan.Memory = append(plan.Memory, history)
 	}
 	if s.Workload.losesData() {
-		plan.reportDataLoss(s.Workload, blocked)
+		plan.reportDataLoss(s.Workload)
 	}
 	return plan
+}
+
+// addObject decides about the workload or one of its HPAs. It fails if that has a record which cannot be read.
+func (plan *Plan) addObject(s Snapshot, o *Object, now time.Time) error {
+	// 1. Read the record.
+	stored, err := o.Record(now)
+	if err != nil {
+		return err
+	}
+	history := s.Memory.of(o.UID)
+	if history.isAheadOfBoundary(stored, now) {
+		stored = nil
+	}
+	plan.Held = plan.Held || stored != nil
+	current := withRecord{Object: o, record: history.recall(o, stored), autoscaler: s.autoscaler()}
+
+	// 2. Work out where the object should end up.
+	goal := s.goal(plan.Holder, current)
+	if s.Workload.losesData() {
+		var blocked bool
+		goal, blocked = protectData(goal, current, plan.Holder, s.Workload.Size.Min)
+		plan.protectsData = plan.protectsData || blocked
+	}
+	history = history.observe(current, goal, s.template(), plan.Holder, now)
+	if ends := history.pauseEnds(goal.To, plan.Holder); now.Before(ends) {
+		goal = keep(current, plan.Holder)
+		plan.wakeBy(ends)
+	}
+	if o == s.Workload && plan.Holder.scalesNow() && !o.losesData() {
+		var wakeAt time.Time
+		goal, wakeAt = plan.Holder.addRecordAhead(goal, current, now)
+		plan.wakeBy(wakeAt)
+	}
+
+	// 3. List the requests that take it there.
+	write := goal.withRequests(stored, now)
+	if retryAt := history.retryOverruledAt(write, stored); now.Before(retryAt) {
+		plan.addErr(write.VerifySize(o))
+		write = keep(current, nil).withRequests(stored, now)
+	}
+	if (write.Patch || write.Scale) && !s.isLeftAlone(o, plan.Holder) {
+		plan.Writes = append(plan.Writes, write)
+	}
+	if write.To != o.Size {
+		history.wroteAt = now
+	}
+	history.reportRival(plan, o, now)
+	plan.Memory = append(plan.Memory, history)
+	return nil
 }
 
 // goal returns where one of the objects should end up.

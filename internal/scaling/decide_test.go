@@ -357,6 +357,9 @@ func TestWhatWouldLoseDataIsNotLowered(t *testing.T) {
 		{count(4), "3", "", "own 3, scale to 4", true},
 		{count(0, deleting), "4 own 3 wrote 4", "", "", true},
 		{count(0, deleting), "1 own 3 wrote 1", "", "scale to 3", false},
+		{count(0, deleting), "15", "15-15 own 2-10 wrote 15-15", "", true},
+		{count(0, deleting), "10", "15-15 own 2-10 wrote 15-15", "bounds 2-10 and own 2-10", false},
+		{count(12), "15", "15-15 own 2-10 wrote 15-15", "", true},
 	} {
 		s := snapshot(c.workload, c.hpa, c.policy)
 		s.Workload.deletesClaims = true
@@ -364,5 +367,14 @@ func TestWhatWouldLoseDataIsNotLowered(t *testing.T) {
 		if requests(plan) != c.want || status.Is(plan.Err, status.WouldLoseData) != c.stalled || (len(plan.Warnings) > 0) != (c.policy.Selector != nil) {
 			t.Errorf("%+v: got %q, error %v, warnings %q", c, requests(plan), plan.Err, plan.Warnings)
 		}
+	}
+}
+
+func TestTheGuardDeletesNoClaims(t *testing.T) {
+	old, s := object(Deployment, "5 own 2 wrote 5"), snapshot("2 own 2 wrote 5 helm", "", count(3))
+	s.Workload.deletesClaims = true
+	patch, _ := Guard(s, old, s.Workload, midnight)
+	if last := patch[len(patch)-1]; last.Path != "/spec/replicas" || last.Value != int32(5) {
+		t.Errorf("the patch is %v", patch)
 	}
 }

@@ -47,22 +47,14 @@ func (a lastApplied) String() string { return fmt.Sprintf("%x", a.checksum) }
 // ownSizeSince returns the record's own size, or the one that a deploy has stated since.
 // A deploy may state one bound of an HPA and leave the other.
 func (o *Object) ownSizeSince(record Record) Size {
-	own, now, wrote := record.Own.fields(), o.Size.fields(), record.Wrote.fields()
+	if o.ownership.editedAt > 0 && o.ownership.editedAt >= o.ownership.sizeSetAt {
+		// Someone has written the own size into the record, after the last deploy.
+		return record.Own
+	}
+	own := record.Own.fields()
 	for n := range o.Kind.sizeFields {
-		switch owner := o.ownership.size[n]; {
-		case o.ownership.byGitOps && now[n] == wrote[n]:
-			// It has only repeated our size. If that is really what Git says, it will apply it again after the release.
-		case owner == aClientSideApply && !o.applied.states[n] && o.marks != nil && o.Target == nil:
-			// The size was taken out of the manifest, and the API server has put its default of 1 there.
-		case owner == aDeploy, owner == aClientSideApply:
-			own[n] = now[n]
-		case owner == aCopy && now[n] != wrote[n] && (o.ownership.noteIsOurs || record.Applied == ""):
-			// Someone has changed the size in the copy. In a backup of format 2 it may
-			// differ for another reason: Wrote is updated a moment after the size.
-			own[n] = now[n]
-		case record.Applied != "" && record.Applied != o.applied.String() && o.applied.states[n] && !o.applied.isCopy:
-			// kubectl apply has stated the very size that is held, so it changed no field and owns none.
-			own[n] = o.applied.size[n]
+		if size, stated := o.statedSince(record, n); stated {
+			own[n] = size
 		}
 	}
 	if o.Target != nil {
@@ -71,5 +63,25 @@ func (o *Object) ownSizeSince(record Record) Size {
 	return Size{Min: own[0], Max: own[1]}
 }
 
-// isDeployed reports whether a deploy owns the size.
-func (o *Object) isDeployed() bool { return max(o.ownership.size[0], o.ownership.size[1]) > aCopy }
+// statedSince returns the value that a deploy has stated for the nth of the kind's sizeFields, if one has.
+func (o *Object) statedSince(record Record, n int) (size int32, stated bool) {
+	size, setBy := o.Size.fields()[n], o.ownership.setBy[n]
+	isOurSize := size == record.Wrote.fields()[n]
+	switch {
+	case o.ownership.byGitOps && (isOurSize || record.found != nil && size == record.found.fields()[n]):
+		// It has only repeated the size that it found. If that is really what Git says, it will apply it again after the release.
+		return 0, false
+	case setBy == aClientSideApply && !o.applied.states[n] && o.marks != nil:
+		// The size was taken out of the manifest, and the API server has put its default of 1 there.
+		return 0, false
+	case setBy == aDeploy, setBy == aClientSideApply:
+		return size, true
+	case setBy == aCopy && !isOurSize && (o.ownership.noteIsOurs || record.isFormat1()):
+		// Someone has changed the size in an export. In a backup of format 2 it may
+		// differ for another reason: Wrote is updated a moment after the size.
+		return size, true
+	}
+	// If kubectl apply states the very size that is held, it changes no field and owns none. Only its annotation shows it.
+	appliedAgain := !record.isFormat1() && record.Applied != o.applied.String()
+	return o.applied.size[n], appliedAgain && o.applied.states[n] && !o.applied.isCopy
+}

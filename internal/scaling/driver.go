@@ -26,7 +26,7 @@ func (replicas) parse(text string) (Size, bool) {
 // overwritten, the own size is stored and the size loses its owner. The rest of the record can wait.
 func (replicas) resize(w Write, stored *Record, now time.Time) Write {
 	w.Scale = true
-	w.Patch = stored == nil || stored.Own != w.Record.Own || stored.From.After(now) || w.Object.ownership.manager != ""
+	w.Patch = stored == nil || stored.Own != w.Record.Own || stored.From.After(now) || w.Object.ownership.sizeHasOwner()
 	return w
 }
 

@@ -8,7 +8,7 @@ import (
 
 // Guard decides about an update of a held object before it is stored. It returns what the controller
 // would write just afterwards, as a patch of the update itself, so that no pod stops or starts in between.
-// s has updated in it. keeper is the TDSet that does not let the update's size through, or nil.
+// The snapshot must already contain the updated object. keeper is the TDSet that does not let the update's size through, or nil.
 func Guard(s Snapshot, old, updated *Object, now time.Time) (patch []webhook.Operation, keeper *Policy) {
 	record, err := old.Record(now)
 	// A patch that adds a field to a missing spec would make the API server refuse the update.
@@ -17,13 +17,16 @@ func Guard(s Snapshot, old, updated *Object, now time.Time) (patch []webhook.Ope
 	}
 	// The update may drop the record, as kubectl replace does, or come on top of a deploy that is not recorded yet.
 	record.Own = old.ownSizeSince(*record)
-	s.Memory = Memory{{uid: updated.UID, record: record}}
+	s.Memory = Memory{{uid: updated.UID, record: record, found: &old.Size}}
 
 	plan := Decide(s, now)
 	for _, w := range plan.Writes {
 		// A release is left to the controller, which also removes our field ownership.
 		if w.Object != updated || w.Record == nil || w.releases {
 			continue
+		}
+		if updated.losesData() && w.To.Min < old.Size.Min {
+			w.To = old.Size
 		}
 		if patch = w.recordOperations(); w.To != updated.Size {
 			return append(patch, w.sizeOperations()...), plan.Holder

@@ -8,8 +8,8 @@ import (
 	"schedule.rs/tdset-controller/internal/kube/status"
 )
 
-// Memory is what the process remembers of a workload and its HPAs. Losing it, as
-// in a restart, loses no size: it only starts the count of a rival's changes anew.
+// Memory is what the process remembers of a workload and its HPAs: a rival's changes, and
+// the last record, in case kubectl replace removes it. All else is stored on the objects.
 type Memory []history
 
 // of goes by UID, so that an object that is created anew has no history.
@@ -27,6 +27,8 @@ type history struct {
 	// record is the object's last record, and size its last size.
 	record *Record
 	size   Size
+	// found is its last size that no deploy had set.
+	found *Size
 	// template is the checksum of the workload's last pod template.
 	template uint32
 	// atGoal says that the object had the size that we wanted when it was last seen.
@@ -53,6 +55,8 @@ func (h history) recall(o *Object, stored *Record) *Record {
 	case h.record != nil && (stored == nil || stored.By == "" && stored.Own == h.record.Own):
 		// kubectl replace has dropped the record, or kubectl rollout undo all but its label.
 		return h.record
+	case stored != nil:
+		stored.found = h.found
 	}
 	return stored
 }
@@ -64,7 +68,13 @@ func (h history) observe(current withRecord, goal Write, template uint32, holder
 		// A write that changes the pod template is a deploy, and never a rival's.
 		h.rival = nil
 	case h.atGoal && h.record != nil && isUndo(h.size, current.Size, goal.To):
-		h.rival = h.rival.overturned(current.ownership.manager, now.Sub(h.wroteAt), goal.Record.Own == h.record.Own, holder, now)
+		h.rival = h.rival.count(overturn{
+			manager: current.ownership.manager, at: now, sinceOurWrite: now.Sub(h.wroteAt),
+			keptOwnSize: goal.Record.Own == h.record.Own, revision: holder.Revision,
+		})
+	}
+	if current.record != nil && !current.ownership.isDeployed() {
+		h.found = new(current.Size)
 	}
 	h.record, h.size, h.template, h.atGoal = current.record, current.Size, template, current.Size == goal.To
 	h.released = h.atGoal && current.record != nil && goal.Record == nil
@@ -82,7 +92,7 @@ func isUndo(wrote, current, goal Size) bool {
 // retryOverruledAt returns when to try again if a policy has changed the bounds of our last write, or else zero.
 // Each try changes managedFields, so its own watch event would otherwise start the next.
 func (h history) retryOverruledAt(w Write, stored *Record) time.Time {
-	if w.SetsBounds && stored != nil && stored.Wrote == w.To && !w.Object.isDeployed() && !h.wroteAt.IsZero() {
+	if w.SetsBounds && stored != nil && stored.Wrote == w.To && !w.Object.ownership.isDeployed() && !h.wroteAt.IsZero() {
 		return h.wroteAt.Add(status.RetryEvery)
 	}
 	return time.Time{}

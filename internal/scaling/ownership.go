@@ -1,11 +1,8 @@
 package scaling
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -24,28 +21,30 @@ var gitOpsManagers = []string{"kustomize-controller", "argocd-controller"}
 // another manager owns. So the size of a held workload is left without an owner.
 // A write through /scale keeps it that way, while a deploy becomes its owner.
 type ownership struct {
-	// manager set the size last. It is empty if nobody owns the size.
+	// manager set the size last, at sizeSetAt. It is empty if nobody owns the size.
 	manager string
-	// size has an owner for each of the kind's sizeFields.
-	size [2]owner
-	// ownSize says that we own a part of the size.
-	ownSize bool
+	// These are Unix times. editedAt is when someone edited the annotation schedule.rs/own-size, or else 0.
+	sizeSetAt, editedAt int64
+	// setBy has an entry for each of the kind's sizeFields.
+	setBy           [2]writeKind
+	weOwnASizeField bool
 	// byGitOps says that one of the gitOpsManagers owns the size or the last-applied annotation.
 	byGitOps bool
-	// These say who wrote the annotation schedule.rs/held: we, a restore from backup, or a tool such as kubectl rollout undo.
-	noteIsOurs, noteIsRestored, noteIsForeign bool
-	// ourEntries has the index of each entry of ours, last first. They go at a release.
+	// These say who owns the annotation schedule.rs/held: we, anyone else, or a restore from backup.
+	noteIsOurs, noteIsOthers, noteIsRestored bool
+
+	// ourEntries has the index of each entry of ours. They go at a release.
 	ourEntries []int
-	// disown has the parts of managedFields to remove, last first, so that the size has no owner, and the record none but us.
+	// disown has the parts of managedFields to remove, so that the size has no owner, and the record none but us.
 	disown []string
 }
 
-// owner is the kind of write that set a field.
-type owner uint8
+// writeKind is how a field was set. Where several managers own it, the last in this list counts.
+type writeKind uint8
 
 const (
-	// nobody stands for us too, and for a write through /scale.
-	nobody owner = iota
+	// notADeploy is our own write, one through /scale, or none.
+	notADeploy writeKind = iota
 	// aCopy brought our record along, as a restore from backup does.
 	aCopy
 	// aClientSideApply also wrote kubectl's last-applied annotation.
@@ -54,42 +53,19 @@ const (
 )
 
 func (k *Kind) readOwnership(obj metav1.Object, hasMarks bool) (o ownership) {
-	entries := obj.GetManagedFields()
-	isOurs := func(e metav1.ManagedFieldsEntry) bool { return e.Manager == FieldManager && e.Subresource != "status" }
-	o.noteIsOurs = hasMarks && slices.ContainsFunc(entries, func(e metav1.ManagedFieldsEntry) bool { return isOurs(e) && mentions(e, heldKey) })
 	// A Deployment that we made is ours from top to bottom.
 	isOurChild := metav1.GetControllerOfNoCopy(obj) != nil || owned.IsManaged(obj)
-
-	var latest *metav1.ManagedFieldsEntry
-	for i, entry := range slices.Backward(entries) {
-		if isOurs(entry) && !isOurChild {
+	// Backwards, so that removing one entry does not shift the index of the next.
+	for i, entry := range slices.Backward(obj.GetManagedFields()) {
+		if entry.Subresource == "status" {
+			continue
+		}
+		if entry.Manager == FieldManager && !isOurChild {
 			o.ourEntries = append(o.ourEntries, i)
 		}
-		var parts []string
-		for n, field := range k.sizeFields {
-			part, owns := findField(entry, field)
-			if !owns {
-				continue
-			}
-			if part == "" && entry.Operation == metav1.ManagedFieldsOperationApply {
-				// An object with no manager at all makes the next server-side apply fail, so the entry stays.
-				part = pointerToField(field)
-			}
-			parts = append(parts, part)
-			o.size[n], o.ownSize = max(o.size[n], ownerOf(entry, obj)), o.ownSize || isOurs(entry)
-			if latest == nil || isOurs(*latest) || !isOurs(entry) && !entry.Time.Before(latest.Time) {
-				latest, o.manager = &entries[i], entry.Manager
-			}
-		}
-		if slices.Contains(gitOpsManagers, entry.Manager) && (parts != nil || mentions(entry, lastAppliedKey)) {
-			o.byGitOps = true
-		}
-		if hasMarks && !isOurs(entry) && mentions(entry, heldKey) {
-			// Only what creates a Deployment, or applies all of it, owns its selector.
-			_, isCreator := findField(entry, []string{"spec", "selector"})
-			o.noteIsRestored, o.noteIsForeign = o.noteIsRestored || isCreator, !o.noteIsOurs
-			part, _ := findField(entry, []string{"metadata", "annotations", heldKey})
-			parts = append(parts, part)
+		parts := o.readSizeOwner(entry, k.sizeFields, obj.GetCreationTimestamp())
+		if hasMarks {
+			parts = append(parts, o.readRecordOwner(entry)...)
 		}
 		for _, part := range parts {
 			o.disown = append(o.disown, fmt.Sprintf("/metadata/managedFields/%d%s", i, part))
@@ -98,52 +74,73 @@ func (k *Kind) readOwnership(obj metav1.Object, hasMarks bool) (o ownership) {
 	return o
 }
 
-// ownerOf tells what kind of write an entry stands for.
-func ownerOf(entry metav1.ManagedFieldsEntry, obj metav1.Object) owner {
-	created := obj.GetCreationTimestamp()
+// readSizeOwner notes what an entry owns of the size, and returns those parts of the entry.
+func (o *ownership) readSizeOwner(entry metav1.ManagedFieldsEntry, sizeFields [][]string, created metav1.Time) (parts []string) {
+	for n, field := range sizeFields {
+		part, owns := findField(entry, field)
+		if !owns {
+			continue
+		}
+		if part == "" && entry.Operation == metav1.ManagedFieldsOperationApply {
+			// An object with no manager at all makes the next server-side apply fail, so the entry stays.
+			part = pointerToField(field)
+		}
+		parts = append(parts, part)
+		o.setBy[n] = max(o.setBy[n], kindOfWrite(entry, created))
+		if entry.Manager == FieldManager {
+			o.weOwnASizeField = true
+		} else if at := timeOf(entry); at >= o.sizeSetAt {
+			o.manager, o.sizeSetAt = entry.Manager, at
+		}
+	}
+	if slices.Contains(gitOpsManagers, entry.Manager) && (parts != nil || mentions(entry, lastAppliedKey)) {
+		o.byGitOps = true
+	}
+	return parts
+}
+
+// readRecordOwner notes what an entry owns of our annotations. If it is not ours, it returns those parts of it.
+func (o *ownership) readRecordOwner(entry metav1.ManagedFieldsEntry) (parts []string) {
+	if entry.Manager == FieldManager {
+		o.noteIsOurs = o.noteIsOurs || mentions(entry, heldKey)
+		return nil
+	}
+	notePart, ownsNote := findField(entry, []string{"metadata", "annotations", heldKey})
+	if ownsNote {
+		// Only what creates a Deployment, or applies all of it, owns its selector.
+		_, isCreator := findField(entry, []string{"spec", "selector"})
+		o.noteIsOthers, o.noteIsRestored = true, o.noteIsRestored || isCreator
+		parts = append(parts, notePart)
+	}
+	if part, owns := findField(entry, []string{"metadata", "annotations", ownSizeKey}); owns {
+		if !ownsNote {
+			o.editedAt = timeOf(entry)
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+func kindOfWrite(entry metav1.ManagedFieldsEntry, created metav1.Time) writeKind {
 	switch {
 	case entry.Manager == FieldManager || entry.Subresource != "":
-		return nobody
+		return notADeploy
 	case mentions(entry, heldKey):
 		return aCopy
 	case entry.Time.Before(&created):
 		// Velero creates an object, and then puts back the managedFields of the backup.
-		return nobody
+		return notADeploy
 	case mentions(entry, lastAppliedKey):
 		return aClientSideApply
 	}
 	return aDeploy
 }
 
-// mentions reports whether a manager owns a field of this name, anywhere in the object.
-func mentions(entry metav1.ManagedFieldsEntry, name string) bool {
-	return entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+name+`"`))
-}
+// sizeHasOwner counts us too.
+func (o ownership) sizeHasOwner() bool { return o.manager != "" || o.weOwnASizeField }
 
-// findField looks for a field in a manager's entry. It returns a JSON pointer to the
-// largest part of the entry that holds nothing else, and "" is the whole entry.
-func findField(entry metav1.ManagedFieldsEntry, path []string) (pointer string, found bool) {
-	// This runs for every event of every workload, and most entries fail here.
-	if entry.Subresource == "status" || !mentions(entry, path[len(path)-1]) {
-		return "", false
-	}
-	fields := entry.FieldsV1.GetRawBytes()
-	for depth, name := range path {
-		var children map[string]json.RawMessage
-		if json.Unmarshal(fields, &children) != nil {
-			return "", false
-		}
-		if fields = children["f:"+name]; len(children) > 1 {
-			pointer = pointerToField(path[:depth+1])
-		}
-	}
-	return pointer, fields != nil
-}
+// isDeployed reports whether a deploy owns the size.
+func (o ownership) isDeployed() bool { return max(o.setBy[0], o.setBy[1]) >= aClientSideApply }
 
-func pointerToField(path []string) string {
-	pointer := "/fieldsV1"
-	for _, name := range path {
-		pointer += "/f:" + strings.ReplaceAll(name, "/", "~1")
-	}
-	return pointer
-}
+// noteWasReplaced reports whether someone else has written the annotation schedule.rs/held since we did.
+func (o ownership) noteWasReplaced() bool { return o.noteIsOthers && !o.noteIsOurs }

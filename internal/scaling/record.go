@@ -19,7 +19,11 @@ type Record struct {
 	From time.Time
 	// Applied is the checksum of kubectl's last-applied annotation when Own was worked out. Format 1 has none.
 	Applied string
+	// found is the size that the object last had while no deploy owned it, if the process knows. It is not stored.
+	found *Size
 }
+
+func (r Record) isFormat1() bool { return r.Applied == "" }
 
 // These are stored in users' clusters, so every later version must read them.
 const (
@@ -35,14 +39,14 @@ type heldNote struct {
 	// Kind exposes a copy: many operators copy their annotations to what they create.
 	Kind  string `json:"kind"`
 	Wrote string `json:"wrote"`
-	// Label repeats the label's value. If the two differ, the annotations came
-	// back from an old ReplicaSet. Format 1 has none of these three.
-	Label   string `json:"label,omitempty"`
+	// Label repeats the label's value. If the two differ, the annotations came back from an old ReplicaSet.
+	Label string `json:"label,omitempty"`
+	// Applied and From are as in Record. Format 1 has no Label, Applied or From.
 	Applied string `json:"applied,omitempty"`
 	From    string `json:"from,omitempty"`
 }
 
-// marks are the raw record: our label and annotations, parsed once as the object enters the cache.
+// marks are our label and annotations as they stand on an object. Record works out whether to believe them.
 type marks struct {
 	ownSize, label      string
 	hasOwnSize, hasNote bool
@@ -70,20 +74,24 @@ func (k *Kind) readMarks(obj metav1.Object) *marks {
 }
 
 // annotationsAreOld reports whether ours have come back from an old ReplicaSet, as by kubectl rollout undo.
+// That replaces a Deployment's annotations and leaves its labels alone.
 func (o *Object) annotationsAreOld() bool {
 	m := o.marks
-	_, labelIsSize := replicas{}.parse(m.label)
-	switch {
-	case !o.Kind.recordInLabel:
-		return false
-	case m.note.Label != m.label:
-		// If we wrote them, someone has only removed or spoilt the label.
-		return labelIsSize || m.label == "" && !o.ownership.noteIsOurs
-	case m.label == "" && o.ownership.ownSize && m.note.Wrote == o.Size.String():
-		// It was held in format 1, which has no label. An old own size is better than none.
+	if !o.Kind.recordInLabel {
 		return false
 	}
-	return o.ownership.noteIsForeign && !o.ownership.noteIsRestored
+	if _, labelIsSize := (replicas{}).parse(m.label); labelIsSize && m.label != m.note.Label {
+		return true
+	}
+	if m.label == "" && m.note.Label != "" {
+		// The label went at a release, unless the annotations are still as we wrote them.
+		return !o.ownership.noteIsOurs
+	}
+	if m.label == "" && o.ownership.weOwnASizeField && m.note.Wrote == o.Size.String() {
+		// It is held in format 1, which has no label. An old own size is better than none.
+		return false
+	}
+	return o.ownership.noteWasReplaced() && !o.ownership.noteIsRestored
 }
 
 // HasMarks reports whether anything of ours is on the object: any part of a record, or field ownership.
@@ -114,7 +122,7 @@ func (o *Object) Record(now time.Time) (*Record, error) {
 	}
 	// If /scale has set the coming size already, a leader whose clock is ahead may have acted on the boundary.
 	from, _ := time.Parse(time.RFC3339, n.From)
-	if now.Before(from) && (o.Size != wrote || o.isDeployed()) {
+	if now.Before(from) && (o.Size != wrote || o.ownership.isDeployed()) {
 		return nil, nil
 	}
 	return &Record{By: n.By, Own: own, Wrote: wrote, From: from, Applied: n.Applied}, nil

@@ -13,34 +13,41 @@ const (
 	// writes in a row, each within conflictWindow.
 	conflictThreshold = 5
 	conflictWindow    = 30 * time.Second
-	// We then pause before each write. Too many pods only cost money, while too few cost
-	// users, so that pause leaves time to get the write done within half a minute.
+	// We then pause before each write. The shorter pause restores missing pods within 30 seconds.
 	pauseIfLarger, pauseIfSmaller = 5 * time.Minute, 25 * time.Second
-	// One that restates the own size resetThreshold times draws a warning, which lasts for warningLasts.
+	// One that overturns resetThreshold writes, at any pace and with no new own size, draws a warning, which lasts for warningLasts.
 	resetThreshold = 2
 	warningLasts   = 2 * time.Hour
 )
 
-// rival is the field manager that last overturned one of our writes. It is replaced, never changed.
-type rival struct {
-	manager string
-	// inARow counts the writes that it overturned within conflictWindow, and resets those after which the own size was the same.
-	inARow, resets int
-	// at is the last time, and under is what the holder then asked for.
-	at    time.Time
-	under Revision
+// overturn is one change, by someone else, of a size that we wrote.
+type overturn struct {
+	manager       string
+	at            time.Time
+	sinceOurWrite time.Duration
+	keptOwnSize   bool
+	// revision is what the holder asked for at the time.
+	revision Revision
 }
 
-// overturned counts one more write, which had stood for so long. r may be nil.
-func (r *rival) overturned(manager string, stood time.Duration, isReset bool, holder *Policy, now time.Time) *rival {
-	next := rival{manager: cmp.Or(manager, "unknown, through /scale"), at: now, under: holder.Revision}
-	if r != nil && r.manager == next.manager {
+// rival is the last overturn, and counts of those by the same manager. It is replaced, never changed.
+type rival struct {
+	overturn
+	// inARow counts those that came within conflictWindow, and resets those that kept the own size.
+	inARow, resets int
+}
+
+// count returns the rival after one more overturn. r may be nil.
+func (r *rival) count(o overturn) *rival {
+	o.manager = cmp.Or(o.manager, "unknown, through /scale")
+	next := rival{overturn: o}
+	if r != nil && r.manager == o.manager {
 		next.inARow, next.resets = r.inARow, r.resets
 	}
-	if next.inARow++; stood > conflictWindow {
+	if next.inARow++; o.sinceOurWrite > conflictWindow {
 		next.inARow = 0
 	}
-	if isReset {
+	if o.keptOwnSize {
 		next.resets++
 	}
 	return &next
@@ -49,7 +56,7 @@ func (r *rival) overturned(manager string, stood time.Duration, isReset bool, ho
 // pauseEnds returns when we may next undo the rival's change. A boundary or an edit of the TDSet ends the pause.
 func (h history) pauseEnds(goal Size, holder *Policy) time.Time {
 	switch r := h.rival; {
-	case r == nil || r.inARow < conflictThreshold || h.atGoal || holder == nil || r.under != holder.Revision:
+	case r == nil || r.inARow < conflictThreshold || h.atGoal || holder == nil || r.revision != holder.Revision:
 		return time.Time{}
 	case h.size.Min < goal.Min || h.size.Max < goal.Max:
 		return r.at.Add(pauseIfSmaller)

@@ -22,7 +22,7 @@ func (h withRecord) ownSize() Size {
 	}
 	own := h.ownSizeSince(*h.record)
 	// Format 1 does not tell whether the HPA or a person set a zero.
-	if own.Min == 0 && (h.wasIdled() || h.record.Applied == "" && h.Target == nil && h.autoscaler.mayScaleToZero()) {
+	if own.Min == 0 && (h.wasIdled() || h.record.isFormat1() && h.Target == nil && h.autoscaler.mayScaleToZero()) {
 		own.Min = 1
 	}
 	return own

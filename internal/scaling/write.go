@@ -38,8 +38,9 @@ func (w Write) withRequests(stored *Record, now time.Time) Write {
 		w.Patch = o.HasMarks()
 	default:
 		// A tool that states the own size may stay its owner. Taking that away each time could start an endless exchange.
-		hasWrongOwner := o.ownership.ownSize || o.ownership.noteIsForeign || o.ownership.manager != "" && o.Size != w.Record.Own
-		w.Patch = !o.hasRecord(w.Record) || hasWrongOwner
+		sizeHasWrongOwner := o.ownership.weOwnASizeField || o.ownership.manager != "" && o.Size != w.Record.Own
+		recordHasWrongOwner := o.ownership.noteWasReplaced() || o.ownership.editedAt > 0
+		w.Patch = !o.hasRecord(w.Record) || sizeHasWrongOwner || recordHasWrongOwner
 	}
 	return w
 }

@@ -30,8 +30,7 @@ func (h Hooks) guard(ctx context.Context, request *admissionv1.AdmissionRequest)
 		return webhook.Verdict{}
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
-	defer cancel()
+	// ctx ends when the API server stops waiting, and lets the request through.
 	var verdict webhook.Verdict
 	var err error
 	switch request.SubResource {

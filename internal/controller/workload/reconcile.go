@@ -70,7 +70,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, ref scaling.Ref, now time.Ti
 	scaled := false
 	for _, write := range plan.Writes {
 		after, err := r.write(ctx, write, plan.Holder)
-		snapshot, writeErr, scaled = snapshot.With(after), errors.Join(writeErr, err), scaled || after.Size != write.Object.Size
+		snapshot = snapshot.With(after)
+		writeErr = errors.Join(writeErr, err)
+		scaled = scaled || after.Size != write.Object.Size
 	}
 
 	// 4. Report. Decide again, to see whether the record still needs a write. The watch

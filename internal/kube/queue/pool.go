@@ -29,13 +29,15 @@ type Pool struct {
 // Run has size workers call processNext until that returns false, and waits for them.
 func (p *Pool) Run(size int, processNext func() bool) {
 	p.processNext, p.size, p.slow = processNext, size, map[string]int{}
-	p.addSlow("", 0)
+	p.mu.Lock()
+	p.startWorkers()
+	p.mu.Unlock()
 	p.running.Wait()
 }
 
 // Do calls reconcile. If the namespace has too many slow ones already, it only returns false.
 func (p *Pool) Do(namespace string, reconcile func()) bool {
-	if p.addSlow(namespace, 0) >= maxSlowInNamespace {
+	if p.slowIn(namespace) >= maxSlowInNamespace {
 		return false
 	}
 	markSlow := sync.OnceFunc(func() { p.addSlow(namespace, 1) })
@@ -49,18 +51,27 @@ func (p *Pool) Do(namespace string, reconcile func()) bool {
 	return true
 }
 
-// addSlow changes a namespace's count and returns it. It starts any workers that are then missing.
-func (p *Pool) addSlow(namespace string, n int) int {
+func (p *Pool) slowIn(namespace string) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.slow[namespace]
+}
+
+func (p *Pool) addSlow(namespace string, n int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.total += n
 	if p.slow[namespace] += n; p.slow[namespace] == 0 {
 		delete(p.slow, namespace)
 	}
+	p.startWorkers()
+}
+
+// startWorkers starts those that are missing. The caller holds the lock.
+func (p *Pool) startWorkers() {
 	for ; p.alive < p.wanted(); p.alive++ {
 		p.running.Go(p.work)
 	}
-	return p.slow[namespace]
 }
 
 func (p *Pool) wanted() int { return p.size + min(p.total, maxSlow) }
