@@ -13,25 +13,24 @@ import (
 )
 
 // startGuard runs a controller, and has the API server call its guard as the chart configures it.
-// The controller's own writes fail from then on, so whatever happens to a size is the guard's doing.
-func (a *app) startGuard() *controller {
-	a.Helper()
-	certDir := a.TempDir()
+func (e *env) startGuard() *controller {
+	e.Helper()
+	certDir := e.TempDir()
 	caBundle, err := testenv.WriteWebhookCertificate(certDir)
-	a.must(err)
-	c := a.startController("--webhook-bind-address=127.0.0.1:0", "--webhook-cert-dir", certDir)
+	e.must(err)
+	c := e.startController("--webhook-bind-address=127.0.0.1:0", "--webhook-cert-dir", certDir)
 
 	var config admissionregistrationv1.MutatingWebhookConfiguration
-	rendered := a.chart("tdset-controller", "tdset-system", "--set", fmt.Sprintf("webhook.guard=true,namespaces={%s},otherKinds[0].apiGroup=%s,otherKinds[0].resource=widgets", a.namespace, a.widgetGroup))
-	a.must(yaml.Unmarshal([]byte(a.objectsIn(rendered)["MutatingWebhookConfiguration/tdset-controller"]), &config))
-	config.Name, config.Webhooks = a.namespace, config.Webhooks[1:]
+	rendered := e.chart("tdset-controller", "tdset-system", "--set", fmt.Sprintf("webhook.guard=true,namespaces={%s},otherKinds[0].apiGroup=%s,otherKinds[0].resource=widgets", e.namespace, e.widgetGroup))
+	e.must(yaml.Unmarshal([]byte(e.objectsIn(rendered)["MutatingWebhookConfiguration/tdset-controller"]), &config))
+	config.Name, config.Webhooks = e.namespace, config.Webhooks[1:]
 	config.Webhooks[0].ClientConfig = admissionregistrationv1.WebhookClientConfig{
 		URL: new("https://" + c.address("--webhook-bind-address") + *config.Webhooks[0].ClientConfig.Service.Path), CABundle: caBundle,
 	}
 	// On a busy machine, a time-out would let a deploy through.
 	config.Webhooks[0].TimeoutSeconds = new(int32(30))
-	_, err = a.kube.AdmissionregistrationV1().MutatingWebhookConfigurations().Create(a.Context(), &config, metav1.CreateOptions{})
-	a.must(err)
+	_, err = e.kube.AdmissionregistrationV1().MutatingWebhookConfigurations().Create(e.Context(), &config, metav1.CreateOptions{})
+	e.must(err)
 	return c
 }
 
@@ -58,6 +57,7 @@ func TestTheGuardKeepsTheSizeWithinTheRequest(t *testing.T) {
 		a.awaitStates("2 own 1", "4-10 own 2-10")
 		a.awaitGuard()
 
+		// From here on, whatever happens to a size is the guard's doing.
 		c.inject(failingWrites)
 		for _, size := range []string{"1", "3", "0"} {
 			a.deployAt(size, "3-12")

@@ -97,10 +97,16 @@ func (p *player) deploySize(size string) {
 		manifest += "\n---\n" + p.manifest(web, "", p.version)
 	}
 	p.run(func(flags ...string) (string, error) { return p.tool.deploy(p.env, manifest, flags...) })
-	p.deployed = append(p.deployed, size)
-	if size != "" {
+	p.noteDeployed(size)
+}
+
+func (p *player) noteDeployed(size string) {
+	// Of a custom kind, Helm 3 sends only what differs from its last manifest.
+	isUnsent := p.tool.name == helm3.name && p.ref == "widgets/web" && len(p.deployed) > 0 && size == p.deployed[len(p.deployed)-1]
+	if size != "" && !isUnsent {
 		p.own = size
 	}
+	p.deployed = append(p.deployed, size)
 }
 
 // drop takes the size out of the manifest. Unless the workload is held, Kubernetes itself resets it.
@@ -127,8 +133,7 @@ func (p *player) rollback() {
 	p.run(func(flags ...string) (string, error) {
 		return p.tryHelm(p.tool.name, "", append([]string{"rollback", "app", revisions[len(revisions)-2][1]}, flags...)...)
 	})
-	p.own = p.deployed[len(p.deployed)-2]
-	p.deployed = append(p.deployed, p.own)
+	p.noteDeployed(p.deployed[len(p.deployed)-2])
 }
 
 func (p *player) reinstall(size string) {

@@ -55,3 +55,15 @@ func TestAPolicyThatChangesOurWriteCostsNoOwnSize(t *testing.T) {
 	e.kubectl("delete", "tds", "web", "api")
 	expect(e, "after the release", e.state(web)+", "+e.state("horizontalpodautoscalers/api"), "6, 4-10")
 }
+
+func TestAnOwnSizeThatTheServerRefusesIsNamed(t *testing.T) {
+	e := newEnv(t)
+	e.startController()
+	e.apply(plainDeployment("web", 2), hpa("web", "", 2, 10), tdset("day", target+`defaultReplica: 3`))
+	e.awaitState(webHPA, "3-10 own 2-10")
+	e.kubectl("annotate", webHPA, "--overwrite", "schedule.rs/own-size=0-2")
+	e.kubectl("delete", "tds", "day", "--wait=false")
+	e.expectText("the stall", stallMessage(e.awaitTDSet("day", "Rejected").Status.Conditions), "0-2 in its annotation schedule.rs/own-size")
+	e.kubectl("annotate", webHPA, "--overwrite", "schedule.rs/own-size=1-2")
+	e.awaitState(webHPA, "1-2")
+}

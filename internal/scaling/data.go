@@ -19,20 +19,24 @@ func (o *Object) losesData() bool {
 	return o != nil && (o.deletesClaims || o.Kind.GroupKind == cloudNativePG) && !o.allowsDataLoss
 }
 
+// LosesDataAt reports whether scaling the workload to size would delete volumes.
+func (o *Object) LosesDataAt(size int32) bool { return o.losesData() && size < o.Size.Min }
+
 // protectData takes out of a goal whatever would take the workload below its present size. It may still be raised.
-func protectData(goal Write, h withRecord, holder *Policy, size int32) (_ Write, blocked bool) {
+func (plan *Plan) protectData(goal Write, h withRecord, size int32) Write {
 	limit := goal.To.Min
 	if h.Target != nil {
 		if goal.To.Max < h.ownSize().Max {
 			// Its HPA is never capped.
-			goal, blocked = release(h), true
+			goal = release(h)
 		}
 		limit = goal.To.Max
 	}
 	if limit < size && goal.To != h.Size {
-		return keep(h, holder), true
+		plan.blockedSize = &limit
+		return keep(h, plan.Holder)
 	}
-	return goal, blocked
+	return goal
 }
 
 // reportDataLoss says that a workload is not lowered: as a warning under a selector, and else as a Stall.
@@ -41,10 +45,10 @@ func (plan *Plan) reportDataLoss(w *Object) {
 	if !w.deletesClaims {
 		cause = "CloudNativePG deletes those of each instance that it removes"
 	}
-	message := fmt.Sprintf("%v is not lowered, because that would delete volumes: %s. To allow that, annotate it with %s=true.", w, cause, allowDataLossAnnotation)
+	message := fmt.Sprintf("%v will not be lowered, because that would delete volumes: %s. To allow that, annotate it with %s=true.", w, cause, allowDataLossAnnotation)
 	switch holder := plan.Holder; {
-	case holder == nil && plan.protectsData:
-		plan.addErr(status.Stalled(status.WouldLoseData, "%s Or scale it to its own size yourself.", message))
+	case holder == nil && plan.blockedSize != nil:
+		plan.addErr(status.Stalled(status.WouldLoseData, "%s Or scale it to %d yourself.", message, *plan.blockedSize))
 	case holder == nil || holder.Suspended:
 	case holder.Selector != nil:
 		plan.PassedOver, plan.Warnings = !plan.Held, append(plan.Warnings, message)

@@ -25,8 +25,8 @@ type Plan struct {
 	// WakeAt is when to decide again even if nothing changes; zero is never.
 	WakeAt time.Time
 
-	// protectsData says that a write was left out because it would delete volumes.
-	protectsData bool
+	// blockedSize is the size that the workload was not lowered to, to protect its data.
+	blockedSize *int32
 }
 
 func (plan *Plan) addErr(err error)    { plan.Err = errors.Join(plan.Err, err) }
@@ -66,9 +66,7 @@ func (plan *Plan) addObject(s Snapshot, o *Object, now time.Time) error {
 	// 2. Work out where the object should end up.
 	goal := s.goal(plan.Holder, current)
 	if s.Workload.losesData() {
-		var blocked bool
-		goal, blocked = protectData(goal, current, plan.Holder, s.Workload.Size.Min)
-		plan.protectsData = plan.protectsData || blocked
+		goal = plan.protectData(goal, current, s.Workload.Size.Min)
 	}
 	history = history.observe(current, goal, s.template(), plan.Holder, now)
 	if ends := history.pauseEnds(goal.To, plan.Holder); now.Before(ends) {

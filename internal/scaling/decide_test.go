@@ -371,10 +371,12 @@ func TestWhatWouldLoseDataIsNotLowered(t *testing.T) {
 }
 
 func TestTheGuardDeletesNoClaims(t *testing.T) {
-	old, s := object(Deployment, "5 own 2 wrote 5"), snapshot("2 own 2 wrote 5 helm", "", count(3))
-	s.Workload.deletesClaims = true
-	patch, _ := Guard(s, old, s.Workload, midnight)
-	if last := patch[len(patch)-1]; last.Path != "/spec/replicas" || last.Value != int32(5) {
-		t.Errorf("the patch is %v", patch)
+	for _, policy := range []*Policy{count(3), count(2), count(3, suspended), count(3, deleting)} {
+		old, s := object(Deployment, "5 own 2 wrote 5"), snapshot("2 own 2 wrote 5 helm", "", policy)
+		old.deletesClaims, s.Workload.deletesClaims = true, true
+		patch, _ := Guard(s, old, s.Workload, midnight)
+		if last := patch[len(patch)-1]; last.Path != "/spec/replicas" || last.Value != int32(5) {
+			t.Errorf("under %+v the patch is %v", policy, patch)
+		}
 	}
 }

@@ -17,6 +17,12 @@ func Guard(s Snapshot, old, updated *Object, now time.Time) (patch []webhook.Ope
 	}
 	// The update may drop the record, as kubectl replace does, or come on top of a deploy that is not recorded yet.
 	record.Own = old.ownSizeSince(*record)
+	if old.LosesDataAt(updated.Size.Min) && updated.losesData() {
+		// The pods that a TDSet added have volumes too, whatever its count is now.
+		w := keep(withRecord{Object: updated, record: record}, nil)
+		w.To = old.Size
+		return append(w.recordOperations(), w.sizeOperations()...), nil
+	}
 	s.Memory = Memory{{uid: updated.UID, record: record, found: &old.Size}}
 
 	plan := Decide(s, now)
@@ -24,9 +30,6 @@ func Guard(s Snapshot, old, updated *Object, now time.Time) (patch []webhook.Ope
 		// A release is left to the controller, which also removes our field ownership.
 		if w.Object != updated || w.Record == nil || w.releases {
 			continue
-		}
-		if updated.losesData() && w.To.Min < old.Size.Min {
-			w.To = old.Size
 		}
 		if patch = w.recordOperations(); w.To != updated.Size {
 			return append(patch, w.sizeOperations()...), plan.Holder

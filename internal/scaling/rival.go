@@ -1,7 +1,6 @@
 package scaling
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
@@ -39,7 +38,6 @@ type rival struct {
 
 // count returns the rival after one more overturn. r may be nil.
 func (r *rival) count(o overturn) *rival {
-	o.manager = cmp.Or(o.manager, "unknown, through /scale")
 	next := rival{overturn: o}
 	if r != nil && r.manager == o.manager {
 		next.inARow, next.resets = r.inARow, r.resets
@@ -66,21 +64,25 @@ func (h history) pauseEnds(goal Size, holder *Policy) time.Time {
 
 // reportRival adds a Stall or a warning to the plan while there is a rival, and the time at which that ends.
 func (h history) reportRival(plan *Plan, o *Object, now time.Time) {
-	const cure = "Take the size out of what it applies, or have it ignore that field. To change the size by hand, use kubectl tdset override."
 	r := h.rival
 	if r == nil {
 		return
+	}
+	who, cure := fmt.Sprintf("The field manager %q", r.manager), "Take the size out of what it applies, or have it ignore that field."
+	if r.manager == "" {
+		// The API server does not record who wrote a size that has no owner.
+		who, cure = "Something that writes through /scale, as kubectl scale does,", "To change the size for a while, use kubectl tdset override."
 	}
 	// The contest is over once a write of ours has stood for conflictWindow.
 	over := h.wroteAt.Add(conflictWindow + time.Second)
 	switch {
 	case r.inARow >= conflictThreshold && (!h.atGoal || now.Before(over)):
-		plan.addErr(status.Stalled(status.Contested, "The field manager %q keeps changing the size of %v, so the controller now pauses before it undoes that. %s", r.manager, o, cure))
+		plan.addErr(status.Stalled(status.Contested, "%s keeps changing the size of %v, so the controller now pauses before it undoes that. %s", who, o, cure))
 		if now.Before(over) {
 			plan.wakeBy(over)
 		}
 	case r.resets >= resetThreshold && now.Before(r.at.Add(warningLasts)):
-		plan.Warnings = append(plan.Warnings, fmt.Sprintf("The field manager %q resets the size of %v now and then, which starts or stops pods each time. %s", r.manager, o, cure))
+		plan.Warnings = append(plan.Warnings, fmt.Sprintf("%s resets the size of %v now and then, which starts or stops pods each time. %s", who, o, cure))
 		plan.wakeBy(r.at.Add(warningLasts))
 	}
 }

@@ -45,6 +45,14 @@ func (w Write) withRequests(stored *Record, now time.Time) Write {
 	return w
 }
 
+// Doing says what the write is for, to follow "Cannot" in a message.
+func (w Write) Doing() string {
+	if w.releases {
+		return fmt.Sprintf("scale %v back to the %v in its annotation %s", w.Object, w.To, ownSizeKey)
+	}
+	return "scale " + w.Object.String()
+}
+
 // Finish returns the patch that is left once the size has been written. after is the object as it then is.
 func (w Write) Finish(after *Object) Write {
 	finish := Write{Object: after, To: after.Size, Record: w.Record, Patch: true}

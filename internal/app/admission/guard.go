@@ -85,17 +85,20 @@ func (h Hooks) warnOfUndo(ctx context.Context, caches *workload.Caches, request 
 	if w == nil {
 		return nil, err
 	}
+	if w.HasMarks() && w.LosesDataAt(scale.Spec.Replicas) {
+		return []string{fmt.Sprintf("Lowering %v deletes the volumes of the pods that go.", w)}, nil
+	}
 	now, scaled := time.Now(), w.AfterScale(w.ResourceVersion, scale.Spec.Replicas)
 	_, keeper := scaling.Guard(caches.Snapshot(ref, scaled, now), w, scaled, now)
 	if keeper == nil {
 		return nil, nil
 	}
-	wish := fmt.Sprint("--replicas ", scale.Spec.Replicas)
-	if keeper.Selector != nil && scale.Spec.Replicas > keeper.Replicas {
+	purpose, flag := "To change its size", fmt.Sprint("--replicas ", scale.Spec.Replicas)
+	if keeper.Selector != nil {
 		// A selector's count is only a cap, and applies to all its workloads.
-		wish = "--release"
+		purpose, flag = "To give all that it holds their own sizes", "--release"
 	}
-	return []string{fmt.Sprintf("TDSet %s holds %v, and will undo this. Use: kubectl tdset override %[1]s -n %[3]s %[4]s --for 1h", keeper.Name, w, w.Namespace, wish)}, nil
+	return []string{fmt.Sprintf("TDSet %s holds %v, and will undo this. %s: kubectl tdset override %[1]s -n %[4]s %[5]s --for 1h", keeper.Name, w, purpose, w.Namespace, flag)}, nil
 }
 
 func decode(kind *scaling.Kind, raw []byte) (*scaling.Object, error) {

@@ -104,7 +104,7 @@ func (r *Reconciler) statusOf(tds *schedulev1.TDSet, current *policy.Compiled, s
 			seen.Target = "all workloads"
 		}
 		seen.Workloads = &summary.WorkloadCounts
-		report.Progress(fmt.Sprintf("%d workloads are selected, %d held and %d passed over.", summary.Selected, summary.Held, summary.PassedOver), summary.Waiting)
+		report.Progress(fmt.Sprintf("Workloads: %d selected, %d held and %d passed over.", summary.Selected, summary.Held, summary.PassedOver), summary.Waiting)
 	case !current.OwnsTarget:
 		report.Progress(fmt.Sprintf("%d of %d pods are ready.", summary.Ready, summary.Size), summary.Waiting)
 	default:

@@ -84,7 +84,7 @@ func (c Client) patch(ctx context.Context, w scaling.Write) (*scaling.Object, er
 		}
 	}
 	if err != nil {
-		return o, refusal(o.Kind, "scale "+o.String(), err)
+		return o, refusal(o.Kind, w.Doing(), err)
 	}
 	return patched, w.VerifyRecord(patched)
 }
@@ -106,7 +106,7 @@ func (c Client) scale(ctx context.Context, w scaling.Write, o *scaling.Object) (
 		scale, err = asScale(c.resource(o).Patch(ctx, o.Name, types.MergePatchType, patch, asController, "scale"))
 	}
 	if err != nil {
-		return o, refusal(o.Kind, "scale "+o.String(), err)
+		return o, refusal(o.Kind, w.Doing(), err)
 	}
 	return o.AfterScale(scale.ResourceVersion, scale.Spec.Replicas), nil
 }
