@@ -217,7 +217,8 @@ func TestKubectlEditAndRolloutRestart(t *testing.T) {
 	a.createTDSets(0)
 	a.awaitStates("0 own 2", "4-10 own 2-10")
 	for _, ref := range appWorkloads {
-		a.kubectlEdit(ref, sizeField[ref[:strings.Index(ref, "/")]], "3")
+		resource, _, _ := strings.Cut(ref, "/")
+		a.kubectlEdit(ref, sizeField[resource], "3")
 	}
 	a.kubectlEdit(apiHPA, "maxReplicas", "12")
 	a.awaitStates("0 own 3", "4-12 own 2-12")

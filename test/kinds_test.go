@@ -75,6 +75,27 @@ func TestAVersionThatIsNoLongerServed(t *testing.T) {
 	}
 }
 
+func TestACRDThatLosesItsScaleSubresource(t *testing.T) {
+	e := newEnv(t)
+	e.installWidgets()
+	e.grantWidgets()
+	e.startController()
+	e.apply(e.widget("w", 5), tdset("nights", e.targeting("widgets/w")+`defaultReplica: 0`))
+	e.awaitState("widgets/w", "0 own 5")
+
+	e.kubectl("patch", "crd", "widgets."+e.widgetGroup, "--type=json", "-p", `[{"op":"remove","path":"/spec/versions/0/subresources"}]`)
+	eventually(e, "/scale is gone", true, func() bool {
+		_, err := e.tryKubectl("", "get", e.qualified("widgets/w"), "--subresource=scale")
+		return err != nil
+	})
+	e.editTDSet("nights", `defaultReplica: 1`)
+	eventually(e, "status names the cause", true, func() bool {
+		return strings.Contains(fmt.Sprint(e.tdset("nights").Status.Conditions), "scale subresource")
+	})
+	e.installWidgets()
+	e.awaitState("widgets/w", "1 own 5")
+}
+
 func TestADeletionWaitsWhileItsKindIsForbidden(t *testing.T) {
 	e := newBareEnv(t)
 	e.installWidgets()

@@ -26,7 +26,7 @@ func TestARivalIsNamed(t *testing.T) {
 		e.put(web, "argocd-controller", plainDeployment("web", 3))
 		c.touch("web", "Workload", "Deployment.apps/web")
 		c.touch("web", "Workload", "Deployment.apps/web")
-		return stallMessage(e.tdset("nights").Status.Conditions) != ""
+		return strings.Contains(stallMessage(e.tdset("nights").Status.Conditions), "keeps changing the size")
 	})
 	e.expectText("the stall", stallMessage(e.awaitTDSet("nights", "Contested").Status.Conditions), `"argocd-controller"`, "ignore that field")
 	c.touch("web", "Workload", "Deployment.apps/web")

@@ -189,3 +189,20 @@ func TestReleaseWithoutAController(t *testing.T) {
 	eventually(e, "after the release", "2, 2-10, 2, 5", states)
 	expect(e, "TDSets and their finalizers", e.kubectl("get", "tds", "-o", "jsonpath={.items[*].metadata.name}{.items[*].metadata.finalizers}"), "w")
 }
+
+func TestAReleaseWakesAWorkloadWhoseHPAIsRefused(t *testing.T) {
+	e := newEnv(t)
+	c := e.startController()
+	e.apply(plainDeployment("web", 3), hpa("web", "", 3, 10), tdset("nights", target+`defaultReplica: 4`))
+	e.awaitState(webHPA, "4-10 own 3-10")
+	e.awaitState(web, "4")
+	e.editTDSet("nights", `defaultReplica: 0`)
+	e.awaitState(web, "0 own 4")
+	c.Kill()
+
+	// The API server refuses a minimum of 0.
+	e.kubectl("annotate", webHPA, "--overwrite", "schedule.rs/own-size=0-10")
+	_, err := e.tryPlugin("", "release")
+	e.expectText("the error", fmt.Sprint(err), "Deployment web went from 0 to 4", "0-10 in its annotation schedule.rs/own-size")
+	expect(e, "the finalizer", fmt.Sprint(e.tdset("nights").Finalizers), "[schedule.rs/release]")
+}

@@ -24,9 +24,9 @@ func TestGOGCFollowsTheLiveHeap(t *testing.T) {
 		}
 	}
 	TuneCollector()
-	awaitPercent(50)
+	awaitPercent(400)
 	cache := make([]byte, 80<<20)
 	awaitPercent(25)
 	runtime.KeepAlive(cache)
-	awaitPercent(50)
+	awaitPercent(400)
 }
