@@ -53,7 +53,7 @@ lesson: ## Run lesson N, from 1 to 6.
 # make verify runs vet. Here it would analyse every dependency a second time.
 test: ## Run the unit, property and integration tests.
 	go run -race ./hack/programs
-	go -C test/flux build -o /dev/null .
+	go -C test/flux build -race -o /dev/null .
 	go test -race -vet=off -parallel 8 -timeout 20m $(ARGS) ./...
 	go -C hack/image test -race -vet=off ./...
 
@@ -75,7 +75,7 @@ verify: ## Check generated code, the exported API, go.mod and formatting, then v
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "Run gofmt -w on: $$unformatted"; exit 1; }
 	go vet -race -tags browser,cluster ./...
 	go -C hack/image vet -race ./...
-	go -C test/flux vet .
+	go -C test/flux vet -race .
 	hack/lint.sh
 
 generate: ## Regenerate the clients and CRDs after a change in pkg/apis.

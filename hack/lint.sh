@@ -19,5 +19,6 @@ fi
 # The tests are compiled with -race too, so the two share the build cache.
 export GOFLAGS="$(go env GOFLAGS) -race"
 "$linter" run ./...
-cd hack/image
-"$linter" run ./...
+(cd hack/image && "$linter" run ./...)
+# Flux's engine takes a client of controller-runtime, which depguard keeps out of the product.
+(cd test/flux && "$linter" run --disable depguard ./...)

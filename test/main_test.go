@@ -44,11 +44,8 @@ func setUpAndRun(ctx context.Context, m *testing.M) (err error) {
 	defer shared.Stop()
 
 	binaries = filepath.Join(shared.Dir, "bin")
-	// The programs have the race detector if the tests do.
-	info, _ := debug.ReadBuildInfo()
-	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	build := exec.CommandContext(ctx, "go", "build", fmt.Sprint("-race=", race), "-o", binaries+"/", ".", "./cmd/...")
-	build.Dir, build.Stderr = testenv.Root(), os.Stderr
+	build := goBuild(ctx, testenv.Root(), ".", "./cmd/...")
+	build.Stderr = os.Stderr
 	if err := build.Start(); err != nil {
 		return err
 	}
@@ -60,6 +57,15 @@ func setUpAndRun(ctx context.Context, m *testing.M) (err error) {
 	}
 	m.Run()
 	return nil
+}
+
+// goBuild builds programs into binaries. They have the race detector if the tests do.
+func goBuild(ctx context.Context, module string, packages ...string) *exec.Cmd {
+	info, _ := debug.ReadBuildInfo()
+	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	cmd := exec.CommandContext(ctx, "go", append([]string{"build", fmt.Sprint("-race=", race), "-o", binaries + "/"}, packages...)...)
+	cmd.Dir = module
+	return cmd
 }
 
 // ownCluster starts an API server with nothing installed, for a test that would

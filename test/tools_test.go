@@ -3,7 +3,6 @@ package test
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -83,7 +82,7 @@ func kubectlReplace(e *env, manifest string, _ ...string) (string, error) {
 
 // buildFlux builds the program in test/flux when a test first needs it.
 var buildFlux = sync.OnceValues(func() ([]byte, error) {
-	return exec.CommandContext(context.Background(), "go", "-C", filepath.Join(testenv.Root(), "test", "flux"), "build", "-o", binaries+"/", ".").CombinedOutput()
+	return goBuild(context.Background(), filepath.Join(testenv.Root(), "test", "flux"), ".").CombinedOutput()
 })
 
 func fluxApply(e *env, manifest string, flags ...string) (string, error) {
