@@ -31,7 +31,7 @@ func Guard(s Snapshot, old, updated *Object, now time.Time) (patch []webhook.Ope
 		if w.Object != updated || w.Record == nil || w.releases {
 			continue
 		}
-		if patch = w.recordOperations(); w.To != updated.Size {
+		if patch = w.recordOperations(); w.Scale || w.SetsBounds {
 			return append(patch, w.sizeOperations()...), plan.Holder
 		}
 	}

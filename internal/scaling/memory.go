@@ -76,7 +76,9 @@ func (h history) observe(current withRecord, goal Write, template uint32, holder
 	if current.record != nil && !current.ownership.isDeployed() {
 		h.found = new(current.Size)
 	}
-	h.record, h.size, h.template, h.atGoal = current.record, current.Size, template, current.Size == goal.To
+	// The record is remembered with its own size up to date, because our next write erases the deploy's trace.
+	h.record = keep(current, nil).Record
+	h.size, h.template, h.atGoal = current.Size, template, current.Size == goal.To
 	h.released = h.atGoal && current.record != nil && goal.Record == nil
 	if h.atGoal {
 		h.record = goal.Record

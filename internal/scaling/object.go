@@ -38,9 +38,9 @@ type Object struct {
 	applied   lastApplied
 	// template is a checksum of the pod template.
 	template uint32
-	// A custom kind may have no spec, no status, or no status.readyReplicas.
-	hasNoSpec, hasNoStatus, hasNoReady bool
-	excluded, hasAnnotations           bool
+	// A custom kind may have no spec, no size, no status, or no status.readyReplicas.
+	hasNoSpec, hasNoSize, hasNoStatus, hasNoReady bool
+	excluded, hasAnnotations                      bool
 	// deletesClaims says that lowering the workload deletes the volume claims of the pods that go.
 	deletesClaims, allowsDataLoss bool
 	// scaledToZero says that an HPA has itself taken its workload to zero.
@@ -89,7 +89,8 @@ func FromCustom(kind *Kind, u *unstructured.Unstructured) *Object {
 	template, _, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "template")
 	whenScaled, _, _ := unstructured.NestedString(u.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled")
 	return Object{
-		Kind: kind, Size: Size{Min: int32(size)}, Ready: int32(ready), hasNoSpec: spec == nil, hasNoReady: !hasReady, hasNoStatus: u.Object["status"] == nil,
+		Kind: kind, Size: Size{Min: int32(size)}, Ready: int32(ready),
+		hasNoSpec: spec == nil, hasNoSize: !hasSize, hasNoReady: !hasReady, hasNoStatus: u.Object["status"] == nil,
 		template: checksum(json.Marshal(template)), deletesClaims: whenScaled == "Delete",
 	}.WithMetadata(u)
 }
@@ -99,7 +100,7 @@ func checksum(encoded []byte, _ error) uint32 { return crc32.ChecksumIEEE(encode
 
 // WithScale returns a copy with what the /scale subresource says.
 func (o Object) WithScale(size, pods int32) *Object {
-	o.Size, o.Pods = Size{Min: size}, pods
+	o.Size, o.Pods, o.hasNoSize = Size{Min: size}, pods, false
 	if o.hasNoReady {
 		o.Ready = pods
 	}

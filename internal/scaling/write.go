@@ -28,11 +28,13 @@ type Write struct {
 // withRequests works out the requests that reach a goal. stored is the record that the object has.
 func (w Write) withRequests(stored *Record, now time.Time) Write {
 	o := w.Object
+	// A size that a deploy has taken out only counts as 1. If 1 is what we want, it still has to be written.
+	resizes := w.To != o.Size || o.hasNoSize && stored != nil && (w.Record == nil || w.Record.Wrote == w.To)
 	switch {
-	case w.To != o.Size && w.Record == nil:
+	case resizes && w.Record == nil:
 		w.Record, w.releases = &Record{By: o.RecordedBy(), Own: w.To, Wrote: w.To, Applied: o.applied.String()}, true
 		return o.Kind.driver.resize(w, stored, now)
-	case w.To != o.Size:
+	case resizes:
 		return o.Kind.driver.resize(w, stored, now)
 	case w.Record == nil:
 		w.Patch = o.HasMarks()
@@ -144,6 +146,6 @@ func (w Write) VerifySize(stored *Object) error {
 
 // AfterScale returns o as a write through /scale has left it, given the server's answer.
 func (o Object) AfterScale(resourceVersion string, size int32) *Object {
-	o.ResourceVersion, o.Size = resourceVersion, Size{Min: size}
+	o.ResourceVersion, o.Size, o.hasNoSize = resourceVersion, Size{Min: size}, false
 	return &o
 }
