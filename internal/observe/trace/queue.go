@@ -83,6 +83,10 @@ func (q *queue[K]) Add(name K) {
 }
 
 func (q *queue[K]) AddAfter(name K, delay time.Duration) {
+	if delay <= 0 {
+		q.Add(name)
+		return
+	}
 	q.observe(name, func() string {
 		q.delayed[name] = true
 		return fmt.Sprintf("The key is held back for up to %v, so that more news can join it.", delay)

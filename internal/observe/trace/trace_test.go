@@ -27,7 +27,7 @@ func TestTheQueueIsObserved(t *testing.T) {
 	q := NewQueue("TDSet", "queue", "test", workqueue.DefaultQueue[cache.ObjectName](), workqueue.DefaultTypedControllerRateLimiter[cache.ObjectName]())
 	defer q.ShutDown()
 	q.Add(name)
-	q.Add(name)
+	q.AddAfter(name, 0)
 	q.Get()
 	q.Add(name)
 	if got, want := r.Queues()[0], (QueueState{Name: "test", InWork: 1, Merged: 1}); got != want {
