@@ -7,13 +7,13 @@ IMAGE ?= tdset-controller:$(VERSION)
 ARCHES ?= amd64 arm64
 SYSTEMS ?= linux darwin
 
-.PHONY: help build demo install run image dist bench monkey lesson test test-browser test-cluster verify generate
+.PHONY: help build demo install run image dist bench monkey lesson test test-browser test-image test-cluster verify generate
 
 help: ## List these targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 
 # The compiler, the linter and the API server all run faster with fewer collections.
-test verify test-browser test-cluster: export GOGC ?= 400
+test verify test-browser test-image test-cluster: export GOGC ?= 400
 
 build: ## Build the controller and the plugin into .bin.
 	go build -o "$(BIN)/" . ./cmd/...
@@ -60,9 +60,11 @@ test: ## Run the unit, property and integration tests.
 test-browser: ## Test the inspector's page. Needs chromium on PATH.
 	go test -race -vet=off -tags browser -run InABrowser ./test
 
-test-cluster: ## Install the chart on a real kubelet and test real pods. Needs Linux and root.
-	go run -race ./hack/programs
+test-image:
 	$(MAKE) image ARCHES=$$(go env GOARCH) IMAGE=tdset-controller:test PUSH=0
+
+test-cluster: test-image ## Install the chart on a real kubelet and test real pods. Needs Linux and root.
+	go run -race ./hack/programs
 	go test -race -vet=off -count 1 -tags cluster -v -exec "$(CURDIR)/hack/isolate.sh" ./test/cluster
 
 # -race wherever the tests' packages are compiled, so that they are compiled once.

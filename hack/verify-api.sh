@@ -12,7 +12,9 @@ go -C hack/tools build -o "$apidiff" golang.org/x/exp/cmd/apidiff
 old=$(mktemp -d)
 trap 'rm -rf "$old"' EXIT
 # The exported packages, and the one internal package that they import.
-git archive "$release" go.mod go.sum pkg artifacts internal/suggest | tar -x -C "$old"
+git archive "$release" pkg artifacts internal/suggest | tar -x -C "$old"
+# With the release's own dependencies, client-go would be compiled a second time.
+cp go.mod go.sum "$old"
 
 # The tests are compiled with -race too, so the two share the build cache.
 export GOFLAGS="$(go env GOFLAGS) -race"
