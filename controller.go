@@ -64,14 +64,15 @@ type queueSpec struct {
 	alarmsAreUrgent bool
 }
 
-// The four controllers. newControllers in main.go gives them their reconcile functions:
-// book.Reconcile, tdset.Reconcile, workload.Reconcile and tdset.Report. The last three all
+// The five controllers. newControllers in main.go gives them their reconcile functions:
+// book.Reconcile, tdset.Reconcile, workload.Reconcile, tdset.Report and tdset.Announce. The last four all
 // work for TDSets, and the metrics count them as that.
 var (
 	booksQueue     = queueSpec{name: "Book", kind: "Book", metricsKind: "Book", stage: "queue"}
 	tdsetsQueue    = queueSpec{name: "TDSet", kind: "TDSet", metricsKind: "TDSet", stage: "queue", alarmsAreUrgent: true}
 	workloadsQueue = queueSpec{name: "TDSet-workloads", kind: trace.Workload, metricsKind: "TDSet", stage: "queue"}
 	reportsQueue   = queueSpec{name: "TDSet-reports", kind: "TDSet", metricsKind: "TDSet", stage: "outbox"}
+	eventsQueue    = queueSpec{name: "TDSet-events", kind: "TDSet", metricsKind: "TDSet", stage: "outbox"}
 )
 
 // key names an object. As text, it starts with the namespace and a slash.

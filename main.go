@@ -196,28 +196,32 @@ func newScope(cluster *clients.Cluster, namespace string, opts options.Options) 
 // controllers are those of one scope. Each term of leadership gets new ones,
 // which remember nothing: another leader may have worked in between.
 type controllers struct {
-	books, tdsets, reports *controller[cache.ObjectName]
-	workloads              *controller[scaling.Ref]
-	tdsetReconciler        *tdset.Reconciler
+	books, tdsets, reports, events *controller[cache.ObjectName]
+	workloads                      *controller[scaling.Ref]
+	tdsetReconciler                *tdset.Reconciler
 }
 
-// newControllers connects the queues. A key travels from tdsets to workloads to reports.
+// newControllers connects the queues. A key travels from tdsets to workloads, and on to reports and events.
 func (s *scope) newControllers(term context.Context, now func() time.Time) (*controllers, error) {
 	workloads := &workload.Reconciler{Caches: s.workloads, Client: s.cluster.Workloads}
-	tdsets := &tdset.Reconciler{Kube: s.cluster.Kube, Custom: s.cluster.Custom, Children: s.children, Policies: s.policies, Workloads: workloads, Now: now}
+	announcer := &tdset.Announcer{Events: s.cluster.Kube.CoreV1()}
+	tdsets := &tdset.Reconciler{Kube: s.cluster.Kube, Custom: s.cluster.Custom, Children: s.children, Policies: s.policies, Workloads: workloads, Announcer: announcer, Now: now}
 	namespace := s.informers.Namespace
 	c := &controllers{
 		books:           newController(booksQueue, namespace, s.books.Reconcile, now),
 		tdsets:          newController(tdsetsQueue, namespace, tdsets.Reconcile, now),
 		workloads:       newController(workloadsQueue, namespace, workloads.Reconcile, now),
 		reports:         newController(reportsQueue, namespace, tdsets.Report, now),
+		events:          newController(eventsQueue, namespace, announcer.Announce, now),
 		tdsetReconciler: tdsets,
 	}
-	tdsets.QueueWorkload = c.workloads.addUrgent
+	tdsets.QueueWorkload, tdsets.RequeueWorkload = c.workloads.addUrgent, c.workloads.queue.Add
+	announcer.Queue = c.events.queue.AddAfter
 	tdsets.QueueReport = c.reports.queue.AddAfter
 	workloads.Reporter = tdsets
 	// At a boundary, status and Events would be two of every three requests.
 	c.reports.giveWayWhile = func() bool { return c.tdsets.queue.Len() > 0 || c.workloads.queue.Len() > 0 }
+	c.events.giveWayWhile = func() bool { return c.reports.giveWayWhile() || c.reports.queue.Len() > 0 }
 	workloads.Watches = workload.NewWatches(term, s.cluster.Workloads, s.cluster.Watch.Dynamic, func(o *scaling.Object) {
 		c.workloads.enqueue("changed", o, itsWorkload)
 	})
@@ -231,6 +235,7 @@ func (c *controllers) run(term, stop context.Context, workers int) {
 	running.Go(func() { c.tdsets.run(term, stop, workers) })
 	running.Go(func() { c.workloads.run(term, stop, workers) })
 	running.Go(func() { c.reports.run(term, stop, workers) })
+	running.Go(func() { c.events.run(term, stop, workers) })
 	running.Wait()
 	c.tdsetReconciler.Flush(term, workers)
 }

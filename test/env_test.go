@@ -175,10 +175,15 @@ func stallMessage(conditions []metav1.Condition) string {
 	return ""
 }
 
-// events returns "Reason: message" for each Event of ours about an object, oldest first.
-func (e *env) events(name string) (lines []string) {
+// events returns "Reason: message" for each Event of ours about a TDSet or a Book, oldest first.
+func (e *env) events(name string) []string {
 	e.Helper()
-	list, err := e.kube.CoreV1().Events(e.namespace).List(e.Context(), metav1.ListOptions{FieldSelector: "source=tdset-controller,involvedObject.name=" + name})
+	return e.eventsOf("involvedObject.kind!=Deployment,involvedObject.name=" + name)
+}
+
+func (e *env) eventsOf(fieldSelector string) (lines []string) {
+	e.Helper()
+	list, err := e.kube.CoreV1().Events(e.namespace).List(e.Context(), metav1.ListOptions{FieldSelector: "source=tdset-controller," + fieldSelector})
 	e.must(err)
 	slices.SortStableFunc(list.Items, func(a, b corev1.Event) int { return a.FirstTimestamp.Compare(b.FirstTimestamp.Time) })
 	for _, event := range list.Items {

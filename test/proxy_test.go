@@ -1,6 +1,7 @@
 package test
 
 import (
+	"bytes"
 	"encoding/json"
 	"encoding/pem"
 	"errors"
@@ -70,6 +71,13 @@ func summarize(r *http.Request) string {
 		return verb + " " + strings.Join(parts[i+2:], "/")
 	}
 	return verb + " " + r.URL.Path
+}
+
+// peek returns a request's body, and leaves it to be read again.
+func peek(r *http.Request) string {
+	body, _ := io.ReadAll(r.Body)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return string(body)
 }
 
 func isWrite(request string) bool {

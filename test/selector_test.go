@@ -14,7 +14,7 @@ func (e *env) awaitCounts(name string, selected, held, passedOver int32) {
 	e.Helper()
 	eventually(e, "the counts", schedulev1.WorkloadCounts{Selected: selected, Held: held, PassedOver: passedOver}, func() (counts schedulev1.WorkloadCounts) {
 		if seen := e.tdset(name).Status.Workloads; seen != nil {
-			counts = *seen
+			counts, counts.LeftAlone = *seen, nil
 		}
 		return counts
 	})
@@ -40,6 +40,8 @@ func TestANamespaceSleepsAndWakes(t *testing.T) {
 	}
 	eventually(e, "at night", "0 own 3, 0 own 1, 0, missing", states)
 	e.awaitCounts("nights", 7, 2, 4)
+	expect(e, "what is left alone", fmt.Sprint(*e.tdset("nights").Status.Workloads.LeftAlone), "[{Deployment excluded it has the annotation schedule.rs/exclude} "+
+		"{Deployment keda its HPA belongs to ConfigMap keda} {Deployment owned it belongs to ConfigMap operator} {Deployment self it is tdset-controller itself}]")
 	e.apply(plainDeployment("late", 2))
 	e.awaitState("deployments/late", "0 own 2")
 	for _, name := range []string{"excluded", "owned", "keda", "self"} {

@@ -16,6 +16,14 @@ type Plan struct {
 	Conflict error
 	// Held says that the workload or its HPA is held now. PassedOver says that Holder leaves it alone, to protect its data.
 	Held, PassedOver bool
+	// Unselectable says why no selector scales the workload, whichever TDSet may hold it.
+	Unselectable string
+	// Size is for the workload, and Bounds for its HPA.
+	Size, Bounds OwnAndGoal
+	// Start is set while the pods of a workload that we raised are awaited.
+	Start *Start
+	// AwaitsStatus says that a record is kept until Holder's status lists the Start.
+	AwaitsStatus bool
 	// Writes has the HPAs first, so that a workload wakes within its new bounds.
 	Writes []Write
 	// Err is what a person must cure, and Warnings what one should look at.
@@ -27,6 +35,24 @@ type Plan struct {
 
 	// blockedSize is the size that the workload was not lowered to, to protect its data.
 	blockedSize *int32
+	// before is how the workload was doing before it was lowered, by the objects' records.
+	before Health
+}
+
+// OwnAndGoal is an object's own size, and the size that it is to have now.
+type OwnAndGoal struct{ Own, Goal Size }
+
+// WhyLeftAlone returns why a selector that matches the workload does not scale it, or "" if it does.
+func (plan *Plan) WhyLeftAlone(selector *Policy) string {
+	switch holder := plan.Holder; {
+	case plan.PassedOver:
+		return "lowering it would delete its volumes"
+	case holder != nil && holder.UID == selector.UID:
+		return ""
+	case holder != nil && (holder.Selector == nil || plan.Unselectable == ""):
+		return "TDSet " + holder.Name + " scales it"
+	}
+	return plan.Unselectable
 }
 
 func (plan *Plan) addErr(err error)    { plan.Err = errors.Join(plan.Err, err) }
@@ -35,16 +61,19 @@ func (plan *Plan) wakeBy(at time.Time) { plan.WakeAt = alarm.Earliest(plan.WakeA
 // Decide finds the holder afresh each time. With no holder the objects get their
 // own sizes back, so neither a deletion nor a hand-over is a special case.
 func Decide(s Snapshot, now time.Time) Plan {
-	var plan Plan
+	plan := Plan{Unselectable: s.whyUnselectable()}
 	plan.Holder, plan.Conflict = s.Holder()
 	for _, o := range s.Objects() {
 		if err := plan.addObject(s, o, now); err != nil {
 			// Without the own size, no change to either object is safe.
-			return Plan{Holder: plan.Holder, Conflict: plan.Conflict, Err: err, Memory: s.Memory}
+			return Plan{Holder: plan.Holder, Conflict: plan.Conflict, Unselectable: plan.Unselectable, Err: err, Memory: s.Memory}
 		}
 	}
 	if s.Workload.losesData() {
 		plan.reportDataLoss(s.Workload)
+	}
+	if s.Workload != nil {
+		plan.watchStart(s, now)
 	}
 	return plan
 }
@@ -60,7 +89,6 @@ func (plan *Plan) addObject(s Snapshot, o *Object, now time.Time) error {
 	if history.isAheadOfBoundary(stored, now) {
 		stored = nil
 	}
-	plan.Held = plan.Held || stored != nil
 	current := withRecord{Object: o, record: history.recall(o, stored), autoscaler: s.autoscaler()}
 
 	// 2. Work out where the object should end up.
@@ -78,6 +106,9 @@ func (plan *Plan) addObject(s Snapshot, o *Object, now time.Time) error {
 		goal, wakeAt = plan.Holder.addRecordAhead(goal, current, now)
 		plan.wakeBy(wakeAt)
 	}
+	plan.Held = plan.Held || stored != nil && (goal.To != o.Size || goal.Record != nil && !now.Before(goal.Record.From))
+	plan.addSizes(current, goal)
+	plan.addHealth(s, current, goal, now)
 
 	// 3. List the requests that take it there.
 	write := goal.withRequests(stored, now)

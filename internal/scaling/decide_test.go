@@ -49,6 +49,7 @@ func object(kind *Kind, text string) *Object {
 	}
 	o := Object{Kind: kind}
 	o.Size, _ = kind.driver.parse(words[0])
+	o.Pods, o.Ready = o.Size.Min, o.Size.Min
 	if kind == HPA {
 		o.Target = &web
 	}
@@ -60,7 +61,7 @@ func entry(manager, subresource, fields string) metav1.ManagedFieldsEntry {
 }
 
 func count(n int32, edits ...func(*Policy)) *Policy {
-	p := &Policy{Name: "nights", Scope: Scope{Target: web}, Revision: Revision{Decision: schedule.Decision{Replicas: n}}}
+	p := &Policy{Name: "nights", Scope: Scope{Target: web}, ReadyTimeout: 10 * time.Minute, Revision: Revision{Decision: schedule.Decision{Replicas: n}}}
 	for _, edit := range edits {
 		edit(p)
 	}
@@ -71,7 +72,7 @@ func selector(p *Policy)  { p.Scope = Scope{Selector: labels.Everything()} }
 func suspended(p *Policy) { p.Suspended = true }
 func deleting(p *Policy)  { p.Deleting = true }
 func elsewhere(p *Policy) { p.Target.Name = "other" }
-func younger(p *Policy)   { p.Name, p.Created = "days", midnight }
+func younger(p *Policy)   { p.Name, p.UID, p.Created = "days", "days", midnight }
 
 func snapshot(workload, hpa string, candidates ...*Policy) Snapshot {
 	s := Snapshot{Ref: web, Candidates: candidates}

@@ -23,10 +23,10 @@ func (replicas) parse(text string) (Size, bool) {
 }
 
 // /scale cannot carry the record, so a change may take two requests. Before the size is
-// overwritten, the own size is stored and the size loses its owner. The rest of the record can wait.
+// overwritten, the own size and the health are stored, and the size loses its owner. The rest of the record can wait.
 func (replicas) resize(w Write, stored *Record, now time.Time) Write {
 	w.Scale = true
-	w.Patch = stored == nil || stored.Own != w.Record.Own || stored.From.After(now) || w.Object.ownership.sizeHasOwner()
+	w.Patch = stored == nil || stored.Own != w.Record.Own || stored.Before != w.Record.Before || stored.From.After(now) || w.Object.ownership.sizeHasOwner()
 	return w
 }
 

@@ -1,6 +1,7 @@
 package scaling
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -15,10 +16,14 @@ type Kind struct {
 	Resource schema.GroupVersionResource
 	// BuiltIn kinds are always watched, and are cached with their size.
 	BuiltIn bool
+	// IsGuessed says that the kind's CRD could not be read, so only /scale knows an object's size for sure.
+	IsGuessed bool
 
 	driver driver
 	// sizeFields are the paths of the fields that hold the size.
 	sizeFields [][]string
+	// podsField is the path of the field that counts a custom kind's pods.
+	podsField []string
 	// recordInLabel is for a kind whose annotations kubectl rollout undo replaces.
 	recordInLabel bool
 }
@@ -27,11 +32,11 @@ type Kind struct {
 var (
 	Deployment = &Kind{
 		GroupKind: schema.GroupKind{Group: appsv1.GroupName, Kind: "Deployment"}, Resource: appsv1.SchemeGroupVersion.WithResource("deployments"),
-		BuiltIn: true, driver: replicas{}, sizeFields: pathsOf(ReplicasField), recordInLabel: true,
+		BuiltIn: true, driver: replicas{}, sizeFields: pathsOf(replicasField), recordInLabel: true,
 	}
 	StatefulSet = &Kind{
 		GroupKind: schema.GroupKind{Group: appsv1.GroupName, Kind: "StatefulSet"}, Resource: appsv1.SchemeGroupVersion.WithResource("statefulsets"),
-		BuiltIn: true, driver: replicas{}, sizeFields: pathsOf(ReplicasField),
+		BuiltIn: true, driver: replicas{}, sizeFields: pathsOf(replicasField),
 	}
 	HPA = &Kind{
 		GroupKind: schema.GroupKind{Group: autoscalingv2.GroupName, Kind: "HorizontalPodAutoscaler"}, Resource: autoscalingv2.SchemeGroupVersion.WithResource("horizontalpodautoscalers"),
@@ -44,12 +49,16 @@ var (
 	Selectable = []*Kind{Deployment, StatefulSet}
 )
 
-// ReplicasField is where most kinds keep their size.
-const ReplicasField = ".spec.replicas"
+// replicasField is where most kinds keep their size.
+const replicasField = ".spec.replicas"
 
-// CustomKind describes a kind with a /scale subresource, whose size is at sizeField.
-func CustomKind(name string, resource schema.GroupVersionResource, sizeField string) *Kind {
-	return &Kind{GroupKind: schema.GroupKind{Group: resource.Group, Kind: name}, Resource: resource, driver: replicas{}, sizeFields: pathsOf(sizeField)}
+// CustomKind describes a kind with a /scale subresource, with the paths from its CRD. If they
+// are empty, it guesses that the size is where most kinds keep it.
+func CustomKind(name string, resource schema.GroupVersionResource, sizeField, podsField string) *Kind {
+	return &Kind{
+		GroupKind: schema.GroupKind{Group: resource.Group, Kind: name}, Resource: resource, IsGuessed: sizeField == "",
+		driver: replicas{}, sizeFields: pathsOf(cmp.Or(sizeField, replicasField)), podsField: pathsOf(cmp.Or(podsField, ".status.replicas"))[0],
+	}
 }
 
 func pathsOf(fields ...string) (paths [][]string) {

@@ -1,6 +1,7 @@
 package scaling
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -8,8 +9,8 @@ import (
 	"schedule.rs/tdset-controller/internal/kube/status"
 )
 
-// Memory is what the process remembers of a workload and its HPAs: a rival's changes, and
-// the last record, in case kubectl replace removes it. All else is stored on the objects.
+// Memory is what the process remembers of a workload and its HPAs: a rival's changes, the watch over
+// a start, and the last record, in case kubectl replace removes it. All else is stored on the objects.
 type Memory []history
 
 // of goes by UID, so that an object that is created anew has no history.
@@ -20,6 +21,10 @@ func (m Memory) of(uid types.UID) history {
 		}
 	}
 	return history{uid: uid}
+}
+
+func (m Memory) has(uid types.UID) bool {
+	return slices.ContainsFunc(m, func(h history) bool { return h.uid == uid })
 }
 
 type history struct {
@@ -38,6 +43,8 @@ type history struct {
 	// wroteAt is when we last set out to change the size.
 	wroteAt time.Time
 	rival   *rival
+	// start is the watch over the workload's pods, if one is on.
+	start *Start
 }
 
 // isAheadOfBoundary reports whether a record is for a boundary that we know we have not acted on.

@@ -1,6 +1,7 @@
 package scaling
 
 import (
+	"cmp"
 	"encoding/json"
 	"hash/crc32"
 	"slices"
@@ -27,6 +28,10 @@ type Object struct {
 	Size   Size
 	// Pods counts all pods, and Ready the ready ones.
 	Pods, Ready int32
+	// PodRequests is what each of its pods requests.
+	PodRequests Resources
+	// ReplicaFailure is the message of that condition, which says why pods cannot be created.
+	ReplicaFailure string
 	// Target is what an HPA scales.
 	Target *Ref
 	// Whole is all of a Deployment that a TDSet or a Book owns, since drift in any field
@@ -43,16 +48,25 @@ type Object struct {
 	excluded, hasAnnotations                      bool
 	// deletesClaims says that lowering the workload deletes the volume claims of the pods that go.
 	deletesClaims, allowsDataLoss bool
+	// statusLags says that Pods and Ready may still be those of an earlier size.
+	statusLags bool
 	// scaledToZero says that an HPA has itself taken its workload to zero.
 	scaledToZero bool
 }
 
 // FromDeployment trims a Deployment.
 func FromDeployment(d *appsv1.Deployment) *Object {
-	return Object{
+	o := Object{
 		Kind: Deployment, Size: Size{Min: ptr.Deref(d.Spec.Replicas, 1)}, Pods: d.Status.Replicas, Ready: d.Status.ReadyReplicas,
-		template: checksum(d.Spec.Template.Marshal()),
-	}.WithMetadata(d)
+		PodRequests: RequestsOf(&d.Spec.Template.Spec), template: checksum(d.Spec.Template.Marshal()),
+		statusLags: lags(d.Status.ObservedGeneration, d.Generation),
+	}
+	for _, c := range d.Status.Conditions {
+		if c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue {
+			o.ReplicaFailure = cmp.Or(c.Message, c.Reason, string(c.Type))
+		}
+	}
+	return o.WithMetadata(d)
 }
 
 // FromStatefulSet trims a StatefulSet.
@@ -60,7 +74,8 @@ func FromStatefulSet(s *appsv1.StatefulSet) *Object {
 	retention := s.Spec.PersistentVolumeClaimRetentionPolicy
 	return Object{
 		Kind: StatefulSet, Size: Size{Min: ptr.Deref(s.Spec.Replicas, 1)}, Pods: s.Status.Replicas, Ready: s.Status.ReadyReplicas,
-		template:      checksum(s.Spec.Template.Marshal()),
+		PodRequests: RequestsOf(&s.Spec.Template.Spec), template: checksum(s.Spec.Template.Marshal()),
+		statusLags:    lags(s.Status.ObservedGeneration, s.Generation),
 		deletesClaims: retention != nil && retention.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType,
 	}.WithMetadata(s)
 }
@@ -85,15 +100,39 @@ func FromCustom(kind *Kind, u *unstructured.Unstructured) *Object {
 		size = 1
 	}
 	ready, hasReady, _ := unstructured.NestedInt64(u.Object, "status", "readyReplicas")
-	// Kinds that are modelled on a Deployment or a StatefulSet have these two fields.
+	pods, _, _ := unstructured.NestedInt64(u.Object, kind.podsField...)
+	if !hasReady {
+		ready = pods
+	}
+	// Kinds that are modelled on a Deployment or a StatefulSet have these fields.
 	template, _, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "template")
+	observed, _, _ := unstructured.NestedInt64(u.Object, "status", "observedGeneration")
 	whenScaled, _, _ := unstructured.NestedString(u.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled")
+	encoded, err := json.Marshal(template)
+	var pod corev1.PodTemplateSpec
+	// A field of that name which is no pod template has no requests.
+	_ = json.Unmarshal(encoded, &pod)
 	return Object{
-		Kind: kind, Size: Size{Min: int32(size)}, Ready: int32(ready),
+		Kind: kind, Size: Size{Min: int32(size)}, Pods: int32(pods), Ready: int32(ready),
+		PodRequests: RequestsOf(&pod.Spec), ReplicaFailure: replicaFailureOf(u), statusLags: lags(observed, u.GetGeneration()),
 		hasNoSpec: spec == nil, hasNoSize: !hasSize, hasNoReady: !hasReady, hasNoStatus: u.Object["status"] == nil,
-		template: checksum(json.Marshal(template)), deletesClaims: whenScaled == "Delete",
+		template: checksum(encoded, err), deletesClaims: whenScaled == "Delete",
 	}.WithMetadata(u)
 }
+
+func replicaFailureOf(u *unstructured.Unstructured) string {
+	conditions, _, _ := unstructured.NestedSlice(u.Object, "status", "conditions")
+	for _, condition := range conditions {
+		if c, _ := condition.(map[string]any); c["type"] == "ReplicaFailure" && c["status"] == "True" {
+			message, _ := c["message"].(string)
+			return cmp.Or(message, "ReplicaFailure")
+		}
+	}
+	return ""
+}
+
+// lags reports whether a status is for an earlier spec. Not every kind says which spec it is for.
+func lags(observed, generation int64) bool { return observed != 0 && observed < generation }
 
 // checksum takes the results of a Marshal, which cannot fail on what the API server has sent.
 func checksum(encoded []byte, _ error) uint32 { return crc32.ChecksumIEEE(encoded) }

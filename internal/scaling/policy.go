@@ -2,6 +2,7 @@ package scaling
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -21,6 +22,18 @@ type Policy struct {
 	Revision
 	// Next is the next change of count, or nil.
 	Next *schedule.Change
+	// Zone is the one in which to tell people of Next.
+	Zone *time.Location
+	// ReadyTimeout is how long a start may take.
+	ReadyTimeout time.Duration
+}
+
+// CountOf returns a decision's count as status spells it: nil for the own size.
+func CountOf(decision schedule.Decision) *int32 {
+	if decision.Released {
+		return nil
+	}
+	return new(decision.Replicas)
 }
 
 // scalesNow reports whether the policy sets the size of a workload that it does not own. p may be nil.
@@ -77,7 +90,7 @@ func (s Snapshot) Holder() (*Policy, error) {
 		case p.OwnsTarget:
 			return owner == nil || owner.UID != p.UID
 		}
-		return owner != nil || p.Selector != nil && (s.Workload.excluded || s.IsSelf)
+		return owner != nil || p.Selector != nil && s.whyUnselectable() != ""
 	})
 	var holder *Policy
 	if len(eligible) > 0 {
@@ -90,6 +103,30 @@ func (s Snapshot) Holder() (*Policy, error) {
 		return holder, status.Stalled(status.Conflict, "%s belongs to TDSet %s. Change the schedule there instead.", s.Ref.Title(), owner.Name)
 	}
 	return holder, status.Stalled(status.Conflict, "%s belongs to %s %s. Target that instead.", s.Ref.Title(), owner.Kind, owner.Name)
+}
+
+// whyUnselectable returns why no selector scales the workload, or "" if one may.
+func (s Snapshot) whyUnselectable() string {
+	if s.Workload == nil {
+		return ""
+	}
+	if owner := metav1.GetControllerOfNoCopy(s.Workload); owner != nil {
+		return fmt.Sprintf("it belongs to %s %s", owner.Kind, owner.Name)
+	}
+	switch {
+	case s.Workload.excluded:
+		return "it has the annotation " + excludeAnnotation
+	case s.isController():
+		return "it is tdset-controller itself"
+	case len(s.Autoscalers) > 1:
+		return fmt.Sprintf("the HPAs %s and %s both scale it", s.Autoscalers[0].Name, s.Autoscalers[1].Name)
+	case len(s.Autoscalers) == 0:
+		return ""
+	}
+	if owner := metav1.GetControllerOfNoCopy(s.autoscaler()); owner != nil {
+		return fmt.Sprintf("its HPA belongs to %s %s", owner.Kind, owner.Name)
+	}
+	return ""
 }
 
 // strongerFirst puts a named target before a selector, then the older TDSet, then the first by name.

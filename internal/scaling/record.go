@@ -19,6 +19,8 @@ type Record struct {
 	From time.Time
 	// Applied is the checksum of kubectl's last-applied annotation when Own was worked out. Format 1 has none.
 	Applied string
+	// Before is how the workload was doing when we last lowered it.
+	Before Health
 	// found is the size that the object last had while no deploy owned it, if the process knows. It is not stored.
 	found *Size
 }
@@ -41,9 +43,10 @@ type heldNote struct {
 	Wrote string `json:"wrote"`
 	// Label repeats the label's value. If the two differ, the annotations came back from an old ReplicaSet.
 	Label string `json:"label,omitempty"`
-	// Applied and From are as in Record. Format 1 has no Label, Applied or From.
+	// Applied, From and Before are as in Record. Format 1 has none of them, and no Label.
 	Applied string `json:"applied,omitempty"`
 	From    string `json:"from,omitempty"`
+	Before  Health `json:"before,omitempty"`
 }
 
 // marks are our label and annotations as they stand on an object. Record works out whether to believe them.
@@ -125,7 +128,7 @@ func (o *Object) Record(now time.Time) (*Record, error) {
 	if now.Before(from) && (o.Size != wrote || o.ownership.isDeployed()) {
 		return nil, nil
 	}
-	return &Record{By: n.By, Own: own, Wrote: wrote, From: from, Applied: n.Applied}, nil
+	return &Record{By: n.By, Own: own, Wrote: wrote, From: from, Applied: n.Applied, Before: n.Before}, nil
 }
 
 // RecordedBy returns the name of the TDSet in the object's record, or "".
@@ -138,7 +141,7 @@ func (o *Object) RecordedBy() string {
 
 // marksFor spells a record in today's format.
 func (k *Kind) marksFor(r *Record) marks {
-	m := marks{ownSize: r.Own.String(), hasOwnSize: true, hasNote: true, note: heldNote{By: r.By, Kind: k.Kind, Wrote: r.Wrote.String(), Applied: r.Applied}}
+	m := marks{ownSize: r.Own.String(), hasOwnSize: true, hasNote: true, note: heldNote{By: r.By, Kind: k.Kind, Wrote: r.Wrote.String(), Applied: r.Applied, Before: r.Before}}
 	if !r.From.IsZero() {
 		m.note.From = r.From.UTC().Format(time.RFC3339)
 	}

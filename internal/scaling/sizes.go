@@ -72,6 +72,9 @@ func (p *Policy) hold(h withRecord, to Size) Write {
 	if record.Own.Min == 0 && h.wasIdled() {
 		record.Own.Min = 1
 	}
+	if h.record != nil {
+		record.Before = h.record.Before
+	}
 	if h.record != nil && h.record.Wrote == to {
 		// A From that has passed does no harm, and removing it would cost a write.
 		record.From = h.record.From

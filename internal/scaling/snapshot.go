@@ -1,6 +1,10 @@
 package scaling
 
-import "slices"
+import (
+	"slices"
+
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+)
 
 // Snapshot is all that is known about one workload.
 type Snapshot struct {
@@ -11,7 +15,9 @@ type Snapshot struct {
 	Autoscalers []*Object
 	// Candidates are the TDSets that ask for it, and any that its records name.
 	Candidates []*Policy
-	// IsSelf says that it is the controller's own Deployment, which no selector may put to sleep.
+	// statuses has the stored status of each of the Candidates.
+	statuses []*schedulev1.TDSetStatus
+	// IsSelf says that the controller's pod belongs to this Deployment, which no selector may put to sleep.
 	IsSelf bool
 	// Memory is that of the last Plan for this workload.
 	Memory Memory
@@ -31,6 +37,30 @@ func (s Snapshot) autoscaler() *Object {
 		return nil
 	}
 	return s.Autoscalers[0]
+}
+
+// WithCandidate returns the snapshot with a TDSet of its namespace added, if the workload concerns that.
+func (s Snapshot) WithCandidate(p *Policy, seen *schedulev1.TDSetStatus) Snapshot {
+	// A TDSet with a container scales its Deployment itself. It needs Decide only for an HPA.
+	asks := p.Covers(s.Ref, s.Workload) && (!p.OwnsTarget || len(s.Autoscalers) > 0)
+	if asks || slices.Contains(s.RecordedBy(), p.Name) {
+		s.Candidates, s.statuses = append(slices.Clip(s.Candidates), p), append(slices.Clip(s.statuses), seen)
+	}
+	return s
+}
+
+// statusOf returns what a candidate has last reported.
+func (s Snapshot) statusOf(p *Policy) *schedulev1.TDSetStatus {
+	if i := slices.Index(s.Candidates, p); i >= 0 && i < len(s.statuses) {
+		return s.statuses[i]
+	}
+	return &schedulev1.TDSetStatus{}
+}
+
+// isController reports whether the workload runs this controller. Our manifests set the label. IsSelf
+// covers an install that was written by hand, which the exclude annotation would not.
+func (s Snapshot) isController() bool {
+	return s.IsSelf || s.Workload.Kind == Deployment && s.Workload.Labels.Get("app.kubernetes.io/name") == "tdset-controller"
 }
 
 // template returns the checksum of the workload's pod template.

@@ -33,6 +33,9 @@ func (w Write) withRequests(stored *Record, now time.Time) Write {
 	switch {
 	case resizes && w.Record == nil:
 		w.Record, w.releases = &Record{By: o.RecordedBy(), Own: w.To, Wrote: w.To, Applied: o.applied.String()}, true
+		if stored != nil {
+			w.Record.Before = stored.Before
+		}
 		return o.Kind.driver.resize(w, stored, now)
 	case resizes:
 		return o.Kind.driver.resize(w, stored, now)
@@ -146,6 +149,6 @@ func (w Write) VerifySize(stored *Object) error {
 
 // AfterScale returns o as a write through /scale has left it, given the server's answer.
 func (o Object) AfterScale(resourceVersion string, size int32) *Object {
-	o.ResourceVersion, o.Size, o.hasNoSize = resourceVersion, Size{Min: size}, false
+	o.ResourceVersion, o.Size, o.hasNoSize, o.statusLags = resourceVersion, Size{Min: size}, false, true
 	return &o
 }

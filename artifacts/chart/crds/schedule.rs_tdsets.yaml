@@ -415,6 +415,15 @@ spec:
                 - every
                 - step
                 type: object
+              readyTimeout:
+                description: How long the pods of a workload that was raised or woken
+                  may take to be ready, before the TDSet is Stalled. 10m when absent.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: write a duration of 1s to 24h, such as 10m
+                  rule: self.matches(r'^(\d{1,5}([.]\d+)?[hms]){1,3}$') && duration(self)
+                    >= duration('1s') && duration(self) <= duration('24h')
               scaleTargetRef:
                 description: An existing workload in the same namespace, of any kind
                   with a scale subresource, in place of container.
@@ -754,10 +763,64 @@ spec:
                 description: How many of the workload's pods are ready.
                 format: int32
                 type: integer
+              saved:
+                description: The pods that do not run because workloads are held below
+                  their own sizes, and what they would request. Absent with container.
+                properties:
+                  cpu:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: The CPU that those pods would request.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  memory:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: The memory that those pods would request.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  replicas:
+                    description: The own sizes less the present sizes.
+                    format: int64
+                    type: integer
+                required:
+                - cpu
+                - memory
+                - replicas
+                type: object
               serviceName:
                 description: The name of the Service that the TDSet owns, if it has
                   one.
                 type: string
+              starting:
+                description: The first 50 workloads that were raised or woken and
+                  are not ready yet. A controller that restarts goes on watching these.
+                items:
+                  description: StartingWorkload is one whose pods are awaited.
+                  properties:
+                    kind:
+                      description: The workload's kind, such as Deployment.
+                      type: string
+                    name:
+                      description: The workload's name.
+                      type: string
+                    since:
+                      description: When it was raised. readyTimeout counts from then.
+                      format: date-time
+                      type: string
+                    unreadyBefore:
+                      description: It was not ready before either, so its pods only
+                        have to be created.
+                      type: boolean
+                  required:
+                  - kind
+                  - name
+                  - since
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               target:
                 description: What the TDSet scales, in a form for people to read.
                 type: string
@@ -777,6 +840,29 @@ spec:
                       their HPA.
                     format: int32
                     type: integer
+                  leftAlone:
+                    description: The first 20 of those that are passed over, by kind
+                      and name.
+                    items:
+                      description: LeftAloneWorkload is one that a selector matches
+                        and does not scale.
+                      properties:
+                        kind:
+                          description: The workload's kind, such as Deployment.
+                          type: string
+                        name:
+                          description: The workload's name.
+                          type: string
+                        reason:
+                          description: Why it is left alone, for people to read.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      - reason
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
                   passedOver:
                     description: 'Those that are left alone: excluded, owned or held
                       by another, or the controller itself.'

@@ -28,7 +28,7 @@ rules:
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [apps]
     resources: [deployments/scale, statefulsets/scale]
-    verbs: [update]
+    verbs: [get, update]
   - apiGroups: [""]
     resources: [services, configmaps]
     verbs: [get, list, watch, create, patch, delete]
@@ -41,6 +41,10 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
+  # To quote why a workload has not started. These are never watched.
+  - apiGroups: [""]
+    resources: [pods, events]
+    verbs: [list]
   # To tell that a workload which cannot be released is about to go anyway.
   - apiGroups: [""]
     resources: [namespaces]

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
 
+	"schedule.rs/tdset-controller/internal/observe/metrics"
 	"schedule.rs/tdset-controller/internal/observe/trace"
 )
 
@@ -95,7 +96,13 @@ func persistent(next http.RoundTripper) http.RoundTripper {
 	return transportFunc(func(r *http.Request) (*http.Response, error) {
 		for attempt := 0; ; attempt++ {
 			response, err := next.RoundTrip(r)
-			if err == nil && response.StatusCode <= http.StatusInternalServerError || r.Context().Err() != nil {
+			if r.Context().Err() != nil {
+				return response, err
+			}
+			if err != nil || response.StatusCode >= http.StatusBadRequest {
+				metrics.WatchErrors.Inc()
+			}
+			if err == nil && response.StatusCode <= http.StatusInternalServerError {
 				return response, err
 			}
 			if err == nil {

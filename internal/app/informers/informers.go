@@ -18,6 +18,7 @@ import (
 
 	"schedule.rs/tdset-controller/internal/kube/owned"
 	"schedule.rs/tdset-controller/internal/observe/inspector"
+	"schedule.rs/tdset-controller/internal/observe/metrics"
 	"schedule.rs/tdset-controller/internal/observe/trace"
 	"schedule.rs/tdset-controller/internal/scaling"
 	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
@@ -98,6 +99,11 @@ func (s *Set) OwnedDeployment(name cache.ObjectName) (*appsv1.Deployment, error)
 // Start runs the informers until ctx ends, and returns when their caches are
 // full. Before that, a missing object could be one that is yet to be listed.
 func (s *Set) Start(ctx context.Context) error {
+	for _, informer := range s.All() {
+		if err := informer.SetWatchErrorHandlerWithContext(countDecodeErrors); err != nil {
+			return err
+		}
+	}
 	s.custom.StartWithContext(ctx)
 	s.all.StartWithContext(ctx)
 	s.managed.StartWithContext(ctx)
@@ -106,6 +112,14 @@ func (s *Set) Start(ctx context.Context) error {
 		s.all.WaitForCacheSyncWithContext(ctx).AsError(),
 		s.managed.WaitForCacheSyncWithContext(ctx).AsError(),
 	)
+}
+
+// countDecodeErrors counts what the client's transport cannot see: an answer that arrived and could not be used.
+func countDecodeErrors(ctx context.Context, r *cache.Reflector, err error) {
+	if _, isRefusal := errors.AsType[*apierrors.StatusError](err); !isRefusal {
+		metrics.WatchErrors.Inc()
+	}
+	cache.DefaultWatchErrorHandler(ctx, r, err)
 }
 
 // trim runs on each object before it is cached, and may run on its own result.

@@ -17,6 +17,11 @@ type Calendars struct {
 	parsed map[string]parsedCalendar
 }
 
+// NewCalendars returns Calendars that read from lister.
+func NewCalendars(lister schedulelisters.CalendarLister) *Calendars {
+	return &Calendars{lister: lister, parsed: map[string]parsedCalendar{}}
+}
+
 type parsedCalendar struct {
 	// The cache replaces an object when it changes, so the pointer is its version.
 	source *schedulev1.Calendar

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -18,7 +19,10 @@ import (
 	"schedule.rs/tdset-controller/pkg/schedule"
 )
 
-const minutesPerDay = 24 * 60
+const (
+	minutesPerDay       = 24 * 60
+	defaultReadyTimeout = 10 * time.Minute
+)
 
 // Compiled is a TDSet's policy for a stretch of time. It is shared, and must not be changed.
 type Compiled struct {
@@ -51,12 +55,31 @@ func ScopeOf(tds *schedulev1.TDSet) scaling.Scope {
 	return scaling.Scope{OwnsTarget: true, Target: scaling.Ref{GroupKind: scaling.Deployment.GroupKind, Namespace: tds.Namespace, Name: owned.DeploymentName(tds.Name)}}
 }
 
+// Compile returns a TDSet's policy at now, for the plugin, which has no Store. The controller
+// claims a TDSet within moments, so this is the policy as it is once that is done.
+func Compile(tds *schedulev1.TDSet, calendars *Calendars, now time.Time) *Compiled {
+	c := compile(tds, calendars).evaluate(&tds.Spec, calendars, now)
+	c.Deleting = tds.DeletionTimestamp != nil
+	return &c
+}
+
+// Plan yields the decision at from, and each later one before until.
+func (c *Compiled) Plan(from, until time.Time) iter.Seq[schedule.Change] {
+	if c.rules == nil {
+		return slices.Values([]schedule.Change{{From: from, Decision: c.Decision}})
+	}
+	return c.rules.Plan(from, until)
+}
+
 // compile parses one generation of a TDSet. evaluate then asks it about a time.
 func compile(tds *schedulev1.TDSet, calendars *Calendars) Compiled {
 	c := Compiled{calendars: calendars.sources(&tds.Spec), Policy: scaling.Policy{
 		Name: tds.Name, Created: tds.CreationTimestamp.Time, Scope: ScopeOf(tds),
-		Revision: scaling.Revision{UID: tds.UID, Generation: tds.Generation},
+		Revision: scaling.Revision{UID: tds.UID, Generation: tds.Generation}, Zone: time.UTC,
 	}}
+	// The schema admits only durations.
+	timeout, _ := time.ParseDuration(tds.Spec.ReadyTimeout)
+	c.ReadyTimeout = cmp.Or(timeout, defaultReadyTimeout)
 	dates, stalls := calendars.For(&tds.Spec)
 	rules, errs := schedule.Parse(&tds.Spec, dates)
 	if errs != nil {
@@ -64,7 +87,9 @@ func compile(tds *schedulev1.TDSet, calendars *Calendars) Compiled {
 		// An override still works, so that whoever is on call need not fix the schedule first.
 		rules, _ = schedule.Parse(&schedulev1.TDSetSpec{Override: tds.Spec.Override, Suspend: true}, nil)
 	}
-	c.rules, c.invalid = rules, errs != nil
+	if c.rules, c.invalid = rules, errs != nil; rules != nil {
+		c.Zone = rules.Location()
+	}
 	if errs := validation.Selector(tds); len(errs) > 0 {
 		stalls = append(stalls, status.Stalled(status.InvalidSpec, "%v. The workloads stay as they are until this is corrected.", errs.ToAggregate()))
 		c.rules = nil

@@ -44,8 +44,7 @@ func NewStore(tdsets scheduleinformers.TypedTDSetInformer, calendars schedulelis
 	cached, cacheErr := fresh.New(informer, func(name cache.ObjectName) (*schedulev1.TDSet, error) {
 		return lister.TDSets(name.Namespace).Get(name.Name)
 	})
-	s := &Store{TDSets: cached, UseFinalizer: useFinalizer, index: informer.GetTypedIndexer(),
-		Calendars: &Calendars{lister: calendars, parsed: map[string]parsedCalendar{}}}
+	s := &Store{TDSets: cached, UseFinalizer: useFinalizer, index: informer.GetTypedIndexer(), Calendars: NewCalendars(calendars)}
 	_, handlerErr := informer.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[*schedulev1.TDSet]{
 		DeleteFunc: func(gone cache.DeletedObject[*schedulev1.TDSet]) {
 			s.entries.Delete(cache.NewObjectName(gone.GetNamespace(), gone.GetName()))
@@ -87,23 +86,17 @@ func (s *Store) Schedule(name cache.ObjectName) *schedule.Schedule {
 	return nil
 }
 
-// Candidates returns the policies that ask for a snapshot's workload, and any that its records name.
-func (s *Store) Candidates(snapshot scaling.Snapshot, now time.Time) (candidates []*scaling.Policy) {
-	ref, recordedBy := snapshot.Ref, snapshot.RecordedBy()
-	names := slices.Clone(recordedBy)
+// WithCandidates adds to a snapshot the TDSets that ask for its workload, and any that its records name.
+func (s *Store) WithCandidates(snapshot scaling.Snapshot, now time.Time) scaling.Snapshot {
+	ref, names := snapshot.Ref, snapshot.RecordedBy()
 	for _, name := range append(s.lookUp(byTarget, ref.String()), s.lookUp(bySelector, ref.Namespace)...) {
 		names = append(names, name.Name)
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		tds, found := s.TDSets.Get(cache.NewObjectName(ref.Namespace, name))
-		// A TDSet with a container scales its Deployment itself. It needs us only for an HPA.
-		if !found || tds.Spec.Container != nil && len(snapshot.Autoscalers) == 0 && !slices.Contains(recordedBy, name) {
-			continue
-		}
-		if p := &s.For(tds, now).Policy; p.Covers(ref, snapshot.Workload) || slices.Contains(recordedBy, name) {
-			candidates = append(candidates, p)
+		if tds, found := s.TDSets.Get(cache.NewObjectName(ref.Namespace, name)); found {
+			snapshot = snapshot.WithCandidate(&s.For(tds, now).Policy, &tds.Status)
 		}
 	}
-	return candidates
+	return snapshot
 }

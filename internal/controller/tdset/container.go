@@ -77,7 +77,10 @@ func (r *Reconciler) scale(ctx context.Context, tds *schedulev1.TDSet, d *appsv1
 	if err != nil {
 		return d, err
 	}
-	r.Scaled(cache.MetaObjectToName(tds), workload.Change{Object: current.Target.Title(), From: scaling.Size{Min: from}, To: scaling.Size{Min: to}, Rule: current.Rule})
+	r.Scaled(cache.MetaObjectToName(tds), &workload.Change{
+		Object: current.Target.Title(), From: scaling.Size{Min: from}, To: scaling.Size{Min: to}, Holder: &current.Policy,
+		Kind: scaling.Deployment, Name: d.Name, UID: d.UID,
+	})
 	return d, nil
 }
 

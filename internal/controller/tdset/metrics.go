@@ -23,6 +23,10 @@ var (
 	stalled    = gauge("tdset_stalled", "1 while a person must act, and else absent.", "reason")
 	retrying   = gauge("tdset_retrying", "1 while a request for a TDSet keeps failing, and else absent.")
 	overridden = gauge("tdset_override_active", "1 while an override applies, and else absent.")
+
+	savedReplicas = gauge("tdset_saved_replicas", "The pods that do not run because workloads are held below their own sizes.")
+	savedCPU      = gauge("tdset_saved_cpu_cores", "The CPU that those pods would request.")
+	savedMemory   = gauge("tdset_saved_memory_bytes", "The memory that those pods would request.")
 )
 
 // RegisterMetrics reports on each TDSet from the caches, at the time of a scrape.
@@ -34,7 +38,7 @@ func RegisterMetrics(listers ...schedulelisters.TDSetLister) error {
 type collector []schedulelisters.TDSetLister
 
 func (collector) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{desired, ready, nextChange, stalled, retrying, overridden} {
+	for _, desc := range []*prometheus.Desc{desired, ready, nextChange, stalled, retrying, overridden, savedReplicas, savedCPU, savedMemory} {
 		out <- desc
 	}
 }
@@ -50,16 +54,21 @@ func (listers collector) Collect(out chan<- prometheus.Metric) {
 }
 
 func collect(out chan<- prometheus.Metric, tds *schedulev1.TDSet) {
-	report := func(desc *prometheus.Desc, value int64, more ...string) {
-		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), append([]string{tds.Namespace, tds.Name}, more...)...)
+	report := func(desc *prometheus.Desc, value float64, more ...string) {
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, append([]string{tds.Namespace, tds.Name}, more...)...)
 	}
 	seen := &tds.Status
-	report(ready, int64(seen.ReadyReplicas))
+	report(ready, float64(seen.ReadyReplicas))
 	if seen.DesiredReplicas != nil {
-		report(desired, int64(*seen.DesiredReplicas))
+		report(desired, float64(*seen.DesiredReplicas))
 	}
 	if seen.NextChangeTime != nil {
-		report(nextChange, seen.NextChangeTime.Unix())
+		report(nextChange, float64(seen.NextChangeTime.Unix()))
+	}
+	if saved := seen.Saved; saved != nil {
+		report(savedReplicas, float64(saved.Replicas))
+		report(savedCPU, float64(saved.CPU.MilliValue())/1000)
+		report(savedMemory, float64(saved.Memory.Value()))
 	}
 	if stall := meta.FindStatusCondition(seen.Conditions, status.TypeStalled); stall != nil {
 		report(stalled, 1, stall.Reason)

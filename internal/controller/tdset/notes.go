@@ -34,7 +34,11 @@ type notes struct {
 	outdated status.OutdatedCount
 	// These have not been sent yet.
 	events  events.List
-	changes []workload.Change
+	changes []*workload.Change
+	// raised says that a size has gone up since status was last stored.
+	raised bool
+	// diagnosis is set while starts have failed.
+	diagnosis *diagnosis
 	// boundary is one whose write is still to come. scaledAt is the last change of size since the last Report.
 	boundary, scaledAt time.Time
 	statusWrittenAt    time.Time
@@ -70,9 +74,12 @@ func (r *Reconciler) OutcomeChanged(name cache.ObjectName) { r.QueueReport(name,
 func (r *Reconciler) PodsChanged(name cache.ObjectName) { r.QueueReport(name, podsDelay) }
 
 // Scaled implements workload.Reporter.
-func (r *Reconciler) Scaled(name cache.ObjectName, change workload.Change) {
+func (r *Reconciler) Scaled(name cache.ObjectName, change *workload.Change) {
+	r.Announcer.add(name, change)
 	if _, found := r.Policies.TDSets.Get(name); found {
-		r.updateNotes(name, func(n *notes) { n.changes, n.scaledAt = append(n.changes, change), r.Now() })
+		r.updateNotes(name, func(n *notes) {
+			n.changes, n.scaledAt, n.raised = append(n.changes, change), r.Now(), n.raised || change.To.Min > change.From.Min
+		})
 	}
 }
 
@@ -80,7 +87,7 @@ func (r *Reconciler) Scaled(name cache.ObjectName, change workload.Change) {
 func (r *Reconciler) sendEvents(ctx context.Context, tds *schedulev1.TDSet) error {
 	name := cache.MetaObjectToName(tds)
 	var gathered events.List
-	var changes []workload.Change
+	var changes []*workload.Change
 	r.updateNotes(name, func(n *notes) { gathered, changes, n.events, n.changes = n.events, n.changes, nil, nil })
 	unsent, err := append(gathered, scaleEvents(changes)...).Send(ctx, r.Kube.CoreV1(), Kind, tds)
 	r.updateNotes(name, func(n *notes) { n.events = append(unsent, n.events...) })
@@ -88,15 +95,19 @@ func (r *Reconciler) sendEvents(ctx context.Context, tds *schedulev1.TDSet) erro
 }
 
 // scaleEvents makes one Event of all the changes by one rule.
-func scaleEvents(changes []workload.Change) (list events.List) {
+func scaleEvents(changes []*workload.Change) (list events.List) {
 	const listed = 5
 	var rules []string
 	byRule := map[string][]string{}
 	for _, c := range changes {
-		if byRule[c.Rule] == nil {
-			rules = append(rules, c.Rule)
+		rule := ""
+		if c.Holder != nil {
+			rule = c.Holder.Rule
 		}
-		byRule[c.Rule] = append(byRule[c.Rule], fmt.Sprintf("%s from %v to %v", c.Object, c.From, c.To))
+		if byRule[rule] == nil {
+			rules = append(rules, rule)
+		}
+		byRule[rule] = append(byRule[rule], fmt.Sprintf("%s from %v to %v", c.Object, c.From, c.To))
 	}
 	for _, rule := range rules {
 		texts, reason := byRule[rule], "Scaled"
@@ -146,4 +157,5 @@ func (r *Reconciler) Flush(ctx context.Context, workers int) {
 			}
 		}
 	})
+	r.Announcer.flush(ctx, workers)
 }

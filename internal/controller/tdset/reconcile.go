@@ -1,8 +1,9 @@
-// Package tdset reconciles TDSets, in two steps that each have a queue.
+// Package tdset reconciles TDSets, in three steps that each have a queue.
 //
 // Reconcile runs at a boundary or an edit. It scales the Deployment of a container
 // itself, and hands every other workload to the workload controller. Report runs
 // when that has answered: it writes status and Events, and removes the finalizer.
+// Announce comes last, and gives each scaled workload an Event of its own.
 package tdset
 
 import (
@@ -36,9 +37,10 @@ type Reconciler struct {
 	Children  owned.Kinds
 	Policies  *policy.Store
 	Workloads *workload.Reconciler
-	// QueueWorkload and QueueReport add a key to the queue of the next step.
-	QueueWorkload func(scaling.Ref)
-	QueueReport   func(tdset cache.ObjectName, delay time.Duration)
+	Announcer *Announcer
+	// These add a key to the queue of the next step. QueueWorkload puts it first, and RequeueWorkload last.
+	QueueWorkload, RequeueWorkload func(scaling.Ref)
+	QueueReport                    func(tdset cache.ObjectName, delay time.Duration)
 	// Now is the clock by which lateness is measured.
 	Now func() time.Time
 

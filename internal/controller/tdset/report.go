@@ -13,10 +13,11 @@ import (
 
 	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/controller/workload"
+	"schedule.rs/tdset-controller/internal/kube/alarm"
 	"schedule.rs/tdset-controller/internal/kube/owned"
 	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
-	"schedule.rs/tdset-controller/pkg/schedule"
 )
 
 const (
@@ -80,33 +81,58 @@ func (r *Reconciler) Report(ctx context.Context, name cache.ObjectName, now time
 		return wakeAt, retryErr
 	}
 
-	// 3. Write status, if it has changed.
-	seen := r.statusOf(tds, current, summary, report, now)
+	// 3. See whether the workloads that were raised have started.
+	if current.OwnsTarget {
+		summary.Starting = r.containerStart(tds, current, noted.raised, now)
+	}
+	starts := sortStarts(summary.Starting, current.ReadyTimeout, now)
+	report.AddFirst(r.explainFailures(ctx, tds, starts.failed, now))
+	wakeAt = alarm.Earliest(wakeAt, starts.wakeAt)
+
+	// 4. Write status, if it has changed.
+	seen := r.statusOf(tds, current, summary, starts, report, now)
 	if next := noted.statusWrittenAt.Add(podsInterval); onlyPodsDiffer(tds.Status, seen) && now.Before(next) {
 		return next, retryErr
 	}
-	return wakeAt, errors.Join(retryErr, r.writeStatus(ctx, tds, seen, summary, now))
+	writeErr := r.writeStatus(ctx, tds, seen, summary, now)
+	if writeErr == nil && noted.raised {
+		r.updateNotes(name, func(n *notes) { n.raised = false })
+	}
+	if stored, found := r.Policies.TDSets.Get(name); found && len(stored.Status.Starting) > 0 {
+		for _, ref := range summary.AwaitingStatus {
+			r.RequeueWorkload(ref)
+		}
+	}
+	return wakeAt, errors.Join(retryErr, writeErr)
 }
 
 // statusOf returns the status that a TDSet should have. report has its errors.
-func (r *Reconciler) statusOf(tds *schedulev1.TDSet, current *policy.Compiled, summary workload.Summary, report status.Report, now time.Time) schedulev1.TDSetStatus {
+func (r *Reconciler) statusOf(tds *schedulev1.TDSet, current *policy.Compiled, summary workload.Summary, starts starts, report status.Report, now time.Time) schedulev1.TDSetStatus {
 	seen := schedulev1.TDSetStatus{
-		ObservedGeneration: tds.Generation, ActiveRule: current.Rule, DesiredReplicas: countOf(current.Decision),
+		ObservedGeneration: tds.Generation, ActiveRule: current.Rule, DesiredReplicas: scaling.CountOf(current.Decision), Starting: starts.list(),
 		Target: current.Target.Kind + "/" + current.Target.Name, ReadyReplicas: summary.Ready, Warnings: slices.Concat(current.Warnings, summary.Warnings),
 	}
 	if next := current.Next; next != nil {
-		seen.NextChangeTime, seen.NextReplicas = new(metav1.NewTime(next.From)), countOf(next.Decision)
+		seen.NextChangeTime, seen.NextReplicas = new(metav1.NewTime(next.From)), scaling.CountOf(next.Decision)
+	}
+	if !current.OwnsTarget {
+		seen.Saved = new(summary.Saved.AsSavings())
 	}
 
+	waiting := summary.Waiting || starts.awaited > 0
 	switch {
 	case current.Selector != nil:
 		if seen.Target = status.Shorten(current.Selector.String(), 60); current.Selector.Empty() {
 			seen.Target = "all workloads"
 		}
-		seen.Workloads = &summary.WorkloadCounts
-		report.Progress(fmt.Sprintf("Workloads: %d selected, %d held and %d passed over.", summary.Selected, summary.Held, summary.PassedOver), summary.Waiting)
+		seen.Workloads = new(summary.WorkloadCounts)
+		message := fmt.Sprintf("Workloads: %d selected, %d held and %d passed over.", summary.Selected, summary.Held, summary.PassedOver)
+		if starts.awaited > 0 {
+			message += fmt.Sprintf(" Still starting: %d.", starts.awaited)
+		}
+		report.Progress(message, waiting)
 	case !current.OwnsTarget:
-		report.Progress(fmt.Sprintf("%d of %d pods are ready.", summary.Ready, summary.Size), summary.Waiting)
+		report.Progress(fmt.Sprintf("%d of %d pods are ready.", summary.Ready, summary.Size), waiting)
 	default:
 		owner := r.owner(tds, nil)
 		report.Progress("The Deployment does not exist yet.", true)
@@ -126,19 +152,13 @@ func (r *Reconciler) statusOf(tds *schedulev1.TDSet, current *policy.Compiled, s
 	return seen
 }
 
-func countOf(decision schedule.Decision) *int32 {
-	if decision.Released {
-		return nil
-	}
-	return new(decision.Replicas)
-}
-
-// onlyPodsDiffer reports whether the news is just that more or fewer pods are ready, and not yet all.
+// onlyPodsDiffer reports whether the news is just that pods have come or gone, with no new reason in the conditions.
 func onlyPodsDiffer(old, seen schedulev1.TDSetStatus) bool {
-	if old.ReadyReplicas == seen.ReadyReplicas || len(old.Conditions) == 0 || old.Conditions[0].Reason != seen.Conditions[0].Reason {
+	samePods := old.ReadyReplicas == seen.ReadyReplicas && equality.Semantic.DeepEqual(old.Saved, seen.Saved) && len(old.Starting) <= len(seen.Starting)
+	if samePods || len(old.Conditions) == 0 || old.Conditions[0].Reason != seen.Conditions[0].Reason {
 		return false
 	}
-	old.ReadyReplicas, old.Conditions = seen.ReadyReplicas, seen.Conditions
+	old.ReadyReplicas, old.Saved, old.Starting, old.Conditions = seen.ReadyReplicas, seen.Saved, seen.Starting, seen.Conditions
 	return equality.Semantic.DeepEqual(old, seen)
 }
 

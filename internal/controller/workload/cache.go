@@ -126,10 +126,6 @@ func (c *Caches) Autoscalers(ref scaling.Ref) []*scaling.Object {
 // Snapshot adds what surrounds a workload, which is nil if it does not exist.
 func (c *Caches) Snapshot(ref scaling.Ref, w *scaling.Object, now time.Time) scaling.Snapshot {
 	s := scaling.Snapshot{Ref: ref, Workload: w, Autoscalers: c.Autoscalers(ref)}
-	s.Candidates = c.Policies.Candidates(s, now)
-	// Our manifests set the label. The pod's name covers an install that was written by hand,
-	// which the exclude annotation would not.
-	s.IsSelf = w != nil && w.Kind == scaling.Deployment &&
-		(cache.MetaObjectToName(w) == c.self || w.Labels.Get("app.kubernetes.io/name") == "tdset-controller")
-	return s
+	s.IsSelf = w != nil && w.Kind == scaling.Deployment && cache.MetaObjectToName(w) == c.self
+	return c.Policies.WithCandidates(s, now)
 }

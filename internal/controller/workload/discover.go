@@ -84,7 +84,7 @@ func scalable(list *metav1.APIResourceList) (resources []metav1.APIResource) {
 // it guesses. A wrong guess only makes a deploy look like a write through /scale.
 func (c Client) describe(ctx context.Context, r metav1.APIResource) (*scaling.Kind, error) {
 	resource := schema.GroupVersionResource{Group: r.Group, Version: r.Version, Resource: r.Name}
-	kind := scaling.CustomKind(r.Kind, resource, scaling.ReplicasField)
+	kind := scaling.CustomKind(r.Kind, resource, "", "")
 	crds := apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions")
 	answer, err := c.dynamic.Resource(crds).Get(ctx, resource.GroupResource().String(), metav1.GetOptions{})
 	if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
@@ -96,7 +96,7 @@ func (c Client) describe(ctx context.Context, r metav1.APIResource) (*scaling.Ki
 	err = runtime.DefaultUnstructuredConverter.FromUnstructured(answer.Object, &crd)
 	for _, version := range crd.Spec.Versions {
 		if sub := version.Subresources; version.Name == r.Version && sub != nil && sub.Scale != nil {
-			kind = scaling.CustomKind(r.Kind, resource, sub.Scale.SpecReplicasPath)
+			kind = scaling.CustomKind(r.Kind, resource, sub.Scale.SpecReplicasPath, sub.Scale.StatusReplicasPath)
 		}
 	}
 	return kind, err

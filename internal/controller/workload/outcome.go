@@ -3,7 +3,6 @@ package workload
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -27,9 +26,15 @@ type outcome struct {
 	warnings      []string
 	memory        scaling.Memory
 
-	size, ready           int32
-	exists, held, settled bool
-	passedOver            bool
+	// starting is set while the workload's pods are awaited.
+	starting *Starting
+	// unselectable is as in scaling.Plan.
+	unselectable string
+	saved        scaling.Pods
+
+	size, ready              int32
+	exists, held, settled    bool
+	passedOver, awaitsStatus bool
 	// marked says that something of ours is on the workload or its HPA.
 	marked bool
 	// unfinished says that another reconcile is about to follow.
@@ -41,10 +46,14 @@ func newOutcome(s scaling.Snapshot, plan scaling.Plan, err error, unfinished boo
 	o := &outcome{
 		candidates: s.Candidates, holder: plan.Holder, conflict: plan.Conflict, err: err, memory: plan.Memory,
 		recordedBy: s.RecordedBy(), held: plan.Held, marked: s.HasMarks(), unfinished: unfinished,
-		warnings: plan.Warnings, passedOver: plan.PassedOver,
+		warnings: plan.Warnings, passedOver: plan.PassedOver, unselectable: plan.Unselectable,
+		saved: plan.Saved(s.Workload), awaitsStatus: plan.AwaitsStatus,
 	}
 	if w := s.Workload; w != nil {
 		o.exists, o.size, o.ready, o.settled = true, w.Size.Min, w.Ready, w.IsSettled()
+	}
+	if plan.Start != nil {
+		o.starting = &Starting{Start: plan.Start, Workload: s.Workload, Size: plan.FinalSize()}
 	}
 	return o
 }
@@ -53,7 +62,7 @@ func newOutcome(s scaling.Snapshot, plan scaling.Plan, err error, unfinished boo
 func unreadable(s scaling.Snapshot, last *outcome, err error) *outcome {
 	holder, conflict := s.Holder()
 	o := newOutcome(s, scaling.Plan{Holder: holder, Conflict: conflict, Held: last.held, Memory: last.memory}, err, false)
-	o.marked = o.marked || last.marked
+	o.marked, o.saved, o.starting = o.marked || last.marked, last.saved, last.starting
 	for _, p := range s.Candidates {
 		// Any TDSet that has claimed the kind may be in its record, and has to keep its finalizer.
 		if s.Workload == nil && !p.Unclaimed {
@@ -90,7 +99,8 @@ func (r *Reconciler) setOutcome(ref scaling.Ref, last, o *outcome) {
 
 	// Most events are pods that come and go, which only the holder reports.
 	if o.holder != nil && o.holder == last.holder && slices.Equal(o.candidates, last.candidates) && slices.Equal(o.recordedBy, last.recordedBy) &&
-		slices.Equal(o.warnings, last.warnings) && o.exists == last.exists && o.size == last.size && o.unfinished == last.unfinished && o.err == nil && last.err == nil {
+		slices.Equal(o.warnings, last.warnings) && o.exists == last.exists && o.size == last.size && o.unfinished == last.unfinished && o.err == nil && last.err == nil &&
+		o.unselectable == last.unselectable {
 		r.Reporter.PodsChanged(cache.NewObjectName(ref.Namespace, o.holder.Name))
 		return
 	}
@@ -131,81 +141,6 @@ func (r *Reconciler) KeysForTDSet(obj metav1.Object) []scaling.Ref {
 		scope = policy.ScopeOf(tds)
 	}
 	return r.KeysFor(cache.MetaObjectToName(obj), scope)
-}
-
-// Summary adds up the outcomes of one TDSet's workloads.
-type Summary struct {
-	schedulev1.WorkloadCounts
-	// Size and Ready count the pods of the workloads that the TDSet holds.
-	Size, Ready int32
-	// Waiting says that pods of a held workload have yet to start or stop.
-	Waiting bool
-	// Recorded are the workloads that still have the TDSet's name in a record.
-	Recorded []scaling.Ref
-	Errs     []error
-	Warnings []string
-}
-
-// listedWarnings keeps status small however many workloads there are.
-const listedWarnings = 5
-
-// Summarize returns false while a workload has yet to be reconciled under the TDSet's policy.
-func (r *Reconciler) Summarize(tdset cache.ObjectName, p *scaling.Policy) (s Summary, complete bool) {
-	for _, ref := range r.KeysFor(tdset, p.Scope) {
-		o := r.outcomeOf(ref)
-		current := !o.unfinished && slices.ContainsFunc(o.candidates, func(c *scaling.Policy) bool { return c.Revision == p.Revision })
-		// Report a failing workload without waiting for its next try, which may hang again.
-		if !current && (p.Deleting || !o.isFailing()) {
-			return s, false
-		}
-		holds, recorded := o.holder != nil && o.holder.UID == p.UID, slices.Contains(o.recordedBy, p.Name)
-		if recorded {
-			s.Recorded = append(s.Recorded, ref)
-		}
-		if o.err != nil && (holds || recorded) {
-			s.Errs = append(s.Errs, o.err)
-		}
-		if holds {
-			s.Warnings = append(s.Warnings, o.warnings...)
-		}
-		if p.Covers(ref, r.Get(ref)) {
-			s.add(ref, o, p, holds && !o.passedOver)
-		}
-	}
-	// The keys come in any order, and the message in status must not change with it.
-	slices.SortFunc(s.Errs, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) })
-	slices.Sort(s.Warnings)
-	if more := len(s.Warnings) - listedWarnings; more > 0 {
-		s.Warnings = append(s.Warnings[:listedWarnings], fmt.Sprintf("There are %d more warnings about workloads.", more))
-	}
-	return s, true
-}
-
-func (s *Summary) add(ref scaling.Ref, o *outcome, p *scaling.Policy, holds bool) {
-	s.Selected++
-	switch {
-	case holds && o.exists:
-		s.Size, s.Ready = s.Size+o.size, s.Ready+o.ready
-		if o.held {
-			s.Held++
-		}
-		// A selector answers only for the workloads that it has changed.
-		s.Waiting = s.Waiting || !o.settled && !p.Released && (o.held || p.Selector == nil)
-	case p.Deleting:
-		if slices.Contains(o.recordedBy, p.Name) {
-			s.Held++
-		}
-	case p.Selector != nil:
-		s.PassedOver++
-	case p.OwnsTarget || p.Unclaimed || holds && o.err != nil:
-		// The cause is reported elsewhere.
-	case !o.exists && o.err == nil:
-		s.Errs = append(s.Errs, status.Stalled(status.TargetNotFound, "There is no %s in this namespace: create it, or correct spec.scaleTargetRef.", ref.Title()))
-	case o.holder != nil && o.conflict == nil:
-		s.Errs = append(s.Errs, status.Stalled(status.Conflict, "%s is held by TDSet %s. Delete one of the two, or give it another target.", ref.Title(), o.holder.Name))
-	case o.conflict != nil:
-		s.Errs = append(s.Errs, o.conflict)
-	}
 }
 
 // isFailing reports whether the last reconcile ended in an error that is being retried.

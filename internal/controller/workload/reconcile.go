@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
 
 	"schedule.rs/tdset-controller/internal/kube/status"
@@ -23,16 +24,20 @@ type Reporter interface {
 	// PodsChanged says that it differs in nothing but the number of pods.
 	PodsChanged(tdset cache.ObjectName)
 	// Scaled tells of one change of size.
-	Scaled(tdset cache.ObjectName, change Change)
+	Scaled(tdset cache.ObjectName, change *Change)
 }
 
 // Change is a change of size that was made.
 type Change struct {
-	// Object is, for example, "Deployment web".
+	// Object is, for example, "Deployment web" or "HorizontalPodAutoscaler web".
 	Object   string
 	From, To scaling.Size
-	// Rule gave the new size. It is empty if no TDSet holds the object any more.
-	Rule string
+	// Holder gave the new size. It is nil if no TDSet holds the object any more.
+	Holder *scaling.Policy
+	// These name the workload that the object is, or is the HPA of. Kind is nil if that does not exist.
+	Kind *scaling.Kind
+	Name string
+	UID  types.UID
 }
 
 // Reconciler reconciles workloads, for one term of leadership.
@@ -69,7 +74,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, ref scaling.Ref, now time.Ti
 	var writeErr error
 	scaled := false
 	for _, write := range plan.Writes {
-		after, err := r.write(ctx, write, plan.Holder)
+		after, err := r.write(ctx, write, plan.Holder, snapshot.Workload)
 		snapshot = snapshot.With(after)
 		writeErr = errors.Join(writeErr, err)
 		scaled = scaled || after.Size != write.Object.Size
@@ -115,16 +120,19 @@ func (r *Reconciler) read(ctx context.Context, ref scaling.Ref, last *outcome, n
 }
 
 // write sends one Write, lets the cache show it at once, and reports a change of size.
-func (r *Reconciler) write(ctx context.Context, write scaling.Write, holder *scaling.Policy) (*scaling.Object, error) {
+func (r *Reconciler) write(ctx context.Context, write scaling.Write, holder *scaling.Policy, workload *scaling.Object) (*scaling.Object, error) {
 	before := write.Object
 	after, err := r.Client.Apply(ctx, write)
 	if objects := r.cacheOf(after); objects != nil && after != before {
 		objects.Wrote(cache.MetaObjectToName(after), after, nil)
 	}
 	if after.Size != before.Size {
-		change, tdset := Change{Object: after.String(), From: before.Size, To: after.Size}, before.RecordedBy()
+		change, tdset := &Change{Object: after.String(), From: before.Size, To: after.Size}, before.RecordedBy()
 		if holder != nil && !holder.Suspended {
-			change.Rule, tdset = holder.Rule, holder.Name
+			change.Holder, tdset = holder, holder.Name
+		}
+		if workload != nil {
+			change.Kind, change.Name, change.UID = workload.Kind, workload.Name, workload.UID
 		}
 		r.Reporter.Scaled(cache.NewObjectName(after.Namespace, tdset), change)
 	}

@@ -54,6 +54,13 @@ func (r *Report) Add(err error) {
 	}
 }
 
+// AddFirst adds a Stall that gives the conditions their reason, whatever else is wrong. nil adds nothing.
+func (r *Report) AddFirst(stall *Stall) {
+	if stall != nil {
+		r.stalls = slices.Insert(r.stalls, 0, stall)
+	}
+}
+
 // Requeue turns the error of a reconcile into what the loop needs: the failures
 // that deserve a quick retry, and a wake-up that is early enough for any Stall.
 func Requeue(err error, now, planned time.Time) (wakeAt time.Time, _ error) {

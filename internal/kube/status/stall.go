@@ -27,12 +27,13 @@ const (
 	WouldLoseData    = "WouldLoseData"
 	PageTooBig       = "PageTooBig"
 	RolloutStuck     = "RolloutStuck"
+	PodsNotReady     = "PodsNotReady"
 )
 
 // LeavesScalingOn reports whether a TDSet that is stalled for this reason still
 // scales its workload, or at least for an override.
 func LeavesScalingOn(reason string) bool {
-	return slices.Contains([]string{InvalidSchedule, CalendarNotFound, InvalidCalendar, RolloutStuck, Contested}, reason)
+	return slices.Contains([]string{InvalidSchedule, CalendarNotFound, InvalidCalendar, RolloutStuck, PodsNotReady, Contested}, reason)
 }
 
 // RetryEvery is how often a Stall with Retry is tried again.

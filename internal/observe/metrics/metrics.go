@@ -32,6 +32,8 @@ var (
 	Lateness = histogram("tdset_boundary_lateness_seconds", "The time from a boundary to the answer to its write.").WithLabelValues()
 	// Leading is 1 while this process works.
 	Leading = gauge("tdset_leader", "1 while this replica works, 0 while it stands by.").WithLabelValues()
+	// WatchErrors keeps rising for as long as a cache cannot be kept up to date.
+	WatchErrors = counter("tdset_watch_errors_total", "Lists and watches of informers that failed.").WithLabelValues()
 )
 
 // Reconciled counts a reconcile.

@@ -1,8 +1,6 @@
 package v1
 
 import (
-	"encoding/json"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -115,6 +113,12 @@ type TDSetSpec struct {
 	// +optional
 	Ramp *Ramp `json:"ramp,omitempty"`
 
+	// How long the pods of a workload that was raised or woken may take to be ready, before the TDSet is Stalled. 10m when absent.
+	// +optional
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="self.matches(r'^(\\d{1,5}([.]\\d+)?[hms]){1,3}$') && duration(self) >= duration('1s') && duration(self) <= duration('24h')",message="write a duration of 1s to 24h, such as 10m"
+	ReadyTimeout string `json:"readyTimeout,omitempty"`
+
 	// The most minutes that the TDSet goes unchecked; a day when absent. A change of count never waits for it.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
@@ -138,78 +142,4 @@ type ScaleTargetRef struct {
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[^/%[:space:]]+$')",message="write the name of an object in the TDSet's namespace"
 	Name string `json:"name"`
-}
-
-// TDSetStatus is what the controller last decided and saw.
-type TDSetStatus struct {
-	// The metadata.generation that this status describes.
-	// +optional
-	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
-
-	// What the TDSet scales, in a form for people to read.
-	// +optional
-	Target string `json:"target,omitempty"`
-
-	// The count that the schedule gives now. Absent when it gives none.
-	// +optional
-	DesiredReplicas *int32 `json:"desiredReplicas,omitempty"`
-
-	// How many of the workload's pods are ready.
-	// +optional
-	ReadyReplicas int32 `json:"readyReplicas"`
-
-	// The rule that decides the count now: its name, else a description of it.
-	// +optional
-	ActiveRule string `json:"activeRule,omitempty"`
-
-	// When the count next changes. Absent if it never does.
-	// +optional
-	NextChangeTime *metav1.Time `json:"nextChangeTime,omitempty"`
-
-	// The count from nextChangeTime on.
-	// +optional
-	NextReplicas *int32 `json:"nextReplicas,omitempty"`
-
-	// The name of the Deployment that the TDSet owns.
-	// +optional
-	DeploymentName string `json:"deploymentName,omitempty"`
-
-	// The name of the Service that the TDSet owns, if it has one.
-	// +optional
-	ServiceName string `json:"serviceName,omitempty"`
-
-	// How many workloads the selector finds, and what becomes of them.
-	// +optional
-	Workloads *WorkloadCounts `json:"workloads,omitempty"`
-
-	// What does not stop the TDSet but deserves a look, such as a Calendar whose dates have all passed.
-	// +optional
-	// +listType=atomic
-	Warnings []string `json:"warnings,omitempty"`
-
-	// Ready is always present, Reconciling only while pods catch up, and Stalled only while a person must act.
-	// +optional
-	// +listType=map
-	// +listMapKey=type
-	Conditions []metav1.Condition `json:"conditions,omitempty"`
-}
-
-// WorkloadCounts counts the workloads of a selector. kubectl tdset plan lists the held ones.
-type WorkloadCounts struct {
-	// The workloads that match the selector.
-	Selected int32 `json:"selected"`
-	// Those that the count holds down, directly or through their HPA.
-	Held int32 `json:"held"`
-	// Those that are left alone: excluded, owned or held by another, or the controller itself.
-	PassedOver int32 `json:"passedOver"`
-}
-
-// UnmarshalJSON reads a status that does not decode as an empty one, which the
-// controller then writes anew. The API server admits timestamps that Go refuses.
-func (s *TDSetStatus) UnmarshalJSON(data []byte) error {
-	type plain TDSetStatus
-	if json.Unmarshal(data, (*plain)(s)) != nil {
-		*s = TDSetStatus{}
-	}
-	return nil
 }

@@ -1,0 +1,131 @@
+package v1
+
+import (
+	"encoding/json"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// TDSetStatus is what the controller last decided and saw.
+type TDSetStatus struct {
+	// The metadata.generation that this status describes.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// What the TDSet scales, in a form for people to read.
+	// +optional
+	Target string `json:"target,omitempty"`
+
+	// The count that the schedule gives now. Absent when it gives none.
+	// +optional
+	DesiredReplicas *int32 `json:"desiredReplicas,omitempty"`
+
+	// How many of the workload's pods are ready.
+	// +optional
+	ReadyReplicas int32 `json:"readyReplicas"`
+
+	// The rule that decides the count now: its name, else a description of it.
+	// +optional
+	ActiveRule string `json:"activeRule,omitempty"`
+
+	// When the count next changes. Absent if it never does.
+	// +optional
+	NextChangeTime *metav1.Time `json:"nextChangeTime,omitempty"`
+
+	// The count from nextChangeTime on.
+	// +optional
+	NextReplicas *int32 `json:"nextReplicas,omitempty"`
+
+	// The name of the Deployment that the TDSet owns.
+	// +optional
+	DeploymentName string `json:"deploymentName,omitempty"`
+
+	// The name of the Service that the TDSet owns, if it has one.
+	// +optional
+	ServiceName string `json:"serviceName,omitempty"`
+
+	// How many workloads the selector finds, and what becomes of them.
+	// +optional
+	Workloads *WorkloadCounts `json:"workloads,omitempty"`
+
+	// The pods that do not run because workloads are held below their own sizes, and what they would request. Absent with container.
+	// +optional
+	Saved *Savings `json:"saved,omitempty"`
+
+	// The first 50 workloads that were raised or woken and are not ready yet. A controller that restarts goes on watching these.
+	// +optional
+	// +listType=atomic
+	Starting []StartingWorkload `json:"starting,omitempty"`
+
+	// What does not stop the TDSet but deserves a look, such as a Calendar whose dates have all passed.
+	// +optional
+	// +listType=atomic
+	Warnings []string `json:"warnings,omitempty"`
+
+	// Ready is always present, Reconciling only while pods catch up, and Stalled only while a person must act.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// WorkloadCounts counts the workloads of a selector. kubectl tdset status lists them all.
+type WorkloadCounts struct {
+	// The workloads that match the selector.
+	Selected int32 `json:"selected"`
+	// Those that the count holds down, directly or through their HPA.
+	Held int32 `json:"held"`
+	// Those that are left alone: excluded, owned or held by another, or the controller itself.
+	PassedOver int32 `json:"passedOver"`
+
+	// LeftAlone is a pointer so that Go programs can still compare two WorkloadCounts with ==.
+
+	// The first 20 of those that are passed over, by kind and name.
+	// +optional
+	// +listType=atomic
+	LeftAlone *[]LeftAloneWorkload `json:"leftAlone,omitempty"`
+}
+
+// LeftAloneWorkload is one that a selector matches and does not scale.
+type LeftAloneWorkload struct {
+	// The workload's kind, such as Deployment.
+	Kind string `json:"kind"`
+	// The workload's name.
+	Name string `json:"name"`
+	// Why it is left alone, for people to read.
+	Reason string `json:"reason"`
+}
+
+// Savings is a number of pods that do not run, and the sum of their requests.
+type Savings struct {
+	// The own sizes less the present sizes.
+	Replicas int64 `json:"replicas"`
+	// The CPU that those pods would request.
+	CPU resource.Quantity `json:"cpu"`
+	// The memory that those pods would request.
+	Memory resource.Quantity `json:"memory"`
+}
+
+// StartingWorkload is one whose pods are awaited.
+type StartingWorkload struct {
+	// The workload's kind, such as Deployment.
+	Kind string `json:"kind"`
+	// The workload's name.
+	Name string `json:"name"`
+	// When it was raised. readyTimeout counts from then.
+	Since metav1.Time `json:"since"`
+	// It was not ready before either, so its pods only have to be created.
+	// +optional
+	UnreadyBefore bool `json:"unreadyBefore,omitempty"`
+}
+
+// UnmarshalJSON reads a status that does not decode as an empty one, which the
+// controller then writes anew. The API server admits timestamps that Go refuses.
+func (s *TDSetStatus) UnmarshalJSON(data []byte) error {
+	type plain TDSetStatus
+	if json.Unmarshal(data, (*plain)(s)) != nil {
+		*s = TDSetStatus{}
+	}
+	return nil
+}
