@@ -18,9 +18,9 @@ test verify test-browser test-image test-cluster: export GOGC ?= 400
 build: ## Build the controller and the plugin into .bin.
 	go build -o "$(BIN)/" . ./cmd/...
 
-demo: ## Start a local cluster and watch the controller scale. DEMO_SECONDS=n ends it.
+demo: ## Start a local cluster and watch the controller scale. DEMO_SECONDS=n ends it, and DEMO_TROUBLE=1 adds a morning that fails.
 	@echo "Building the controller (two minutes the first time)"
-	go build -o "$(BIN)/" . ./hack/demo
+	go build -o "$(BIN)/" . ./hack/demo $(if $(DEMO_TROUBLE),./cmd/...)
 	@exec "$(BIN)/demo" "$(BIN)/tdset-controller"
 
 install: ## Install the CRDs into the cluster of your kubeconfig.
@@ -41,7 +41,7 @@ dist: ## Build archives of both programs in dist.
 	done; done
 
 bench: ## Measure lateness, requests and memory beside a bare client. ARGS=-h lists the options.
-	hack/dist.sh "$(VERSION)" linux $$(go env GOARCH) .
+	hack/dist.sh "$(VERSION)" linux $$(go env GOARCH) . ./cmd/...
 	go run ./hack/bench $(ARGS) dist/linux-$$(go env GOARCH)/tdset-controller
 
 monkey: ## Follow requests through the three kinds of webhook, on a local cluster.

@@ -197,5 +197,10 @@ func (e *env) awaitEvent(name, part string) {
 	eventually(e, "an Event with "+part, true, func() bool { return strings.Contains(strings.Join(e.events(name), "\n"), part) })
 }
 
+func (e *env) awaitWorkloadEvents(n int) {
+	e.Helper()
+	eventually(e, "the Events about Deployments", n, func() int { return len(e.eventsOf("involvedObject.kind=Deployment")) })
+}
+
 // getter is the Get of a typed client.
 type getter[T runtime.Object] func(context.Context, string, metav1.GetOptions) (T, error)

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	programs, helms testenv.Programs
+	programs, helms, prometheus testenv.Programs
 	// shared is the cluster of every test that does not need one to itself.
 	shared *testenv.Cluster
 	// binaries is the folder of the programs under test.
@@ -38,13 +38,16 @@ func setUpAndRun(ctx context.Context, m *testing.M) (err error) {
 	if helms, err = testenv.FindHelms(ctx, os.Stderr); err != nil {
 		return err
 	}
+	if prometheus, err = testenv.FindPrometheus(ctx, os.Stderr); err != nil {
+		return err
+	}
 	if shared, err = testenv.Start(ctx, programs); err != nil {
 		return err
 	}
 	defer shared.Stop()
 
 	binaries = filepath.Join(shared.Dir, "bin")
-	build := goBuild(ctx, testenv.Root(), ".", "./cmd/...")
+	build := goBuild(ctx, testenv.Root(), ".", "./cmd/...", "./hack/demo")
 	build.Stderr = os.Stderr
 	if err := build.Start(); err != nil {
 		return err

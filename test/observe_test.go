@@ -2,11 +2,16 @@ package test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"regexp"
 	"strings"
 	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
 func TestMetricsAndJSONLogs(t *testing.T) {
@@ -29,7 +34,7 @@ func TestMetricsAndJSONLogs(t *testing.T) {
 	e.expectText("the metrics", metrics, `rest_client_requests_total{code="201",method="POST"}`, `tdset_reconcile_duration_seconds_count{kind="TDSet",result="retry"}`)
 	alerts, err := os.ReadFile("../artifacts/chart/alerts.yaml")
 	e.must(err)
-	e.expectText("what the alerts use", metrics, regexp.MustCompile(`tdset_\w+`).FindAllString(string(alerts), -1)...)
+	e.expectText("what the alerts use", metrics, regexp.MustCompile(`(tdset|process)_\w+`).FindAllString(string(alerts), -1)...)
 
 	c.Kill()
 	c = e.startController("--logging-format=json")
@@ -37,5 +42,43 @@ func TestMetricsAndJSONLogs(t *testing.T) {
 	c.Kill()
 	for line := range strings.Lines(c.Log()) {
 		expect(e, "is JSON: "+line, json.Valid([]byte(line)), true)
+	}
+}
+
+func TestWatchesThatFailAreCounted(t *testing.T) {
+	e := newEnv(t)
+	c := e.startController("--metrics-bind-address=127.0.0.1:0")
+	count := func() (n int) {
+		_, metrics := c.get("--metrics-bind-address", "/metrics")
+		_, value, _ := strings.Cut(metrics, "\ntdset_watch_errors_total ")
+		_, err := fmt.Sscan(value, &n)
+		e.must(err)
+		return n
+	}
+	expect(e, "errors while all is well", count(), 0)
+
+	for name, answer := range map[string]func(http.ResponseWriter){
+		"a lost right": func(w http.ResponseWriter) {
+			refuse(w, apierrors.NewForbidden(appsv1.Resource("deployments"), "", errors.New("injected")))
+		},
+		"an outage": func(w http.ResponseWriter) { refuse(w, apierrors.NewServiceUnavailable("injected")) },
+		"an object that does not decode": func(w http.ResponseWriter) {
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprint(w, `{"kind":"DeploymentList","apiVersion":"apps/v1","items":[{"spec":7}]}`)
+		},
+	} {
+		c.Kill()
+		c = e.startController("--metrics-bind-address=127.0.0.1:0")
+		c.inject(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+			if strings.HasSuffix(r.URL.Path, "/deployments") {
+				answer(w)
+			} else {
+				pass.ServeHTTP(w, r)
+			}
+		})
+		c.server.CloseClientConnections()
+		eventually(e, "the count rises after "+name, true, func() bool { return count() > 0 })
+		seen := count()
+		eventually(e, "and keeps rising after "+name, true, func() bool { return count() > seen })
 	}
 }

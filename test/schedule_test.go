@@ -81,7 +81,10 @@ func TestTheRecordGoesAheadOfTheBoundary(t *testing.T) {
 	c.take()
 	e.awaitCounts("nights", 1, 1, 0)
 	expect(e, "at night", e.state(web), "0 own 5")
-	expect(e, "requests at the boundary", strings.Join(c.take(), ", "), "PUT deployments/web/scale, POST events, PUT tdsets/nights/status")
+	e.awaitWorkloadEvents(1)
+	requests := c.take()
+	expect(e, "the first request", requests[0], "PUT deployments/web/scale")
+	expect(e, "the rest", strings.Join(slices.Sorted(slices.Values(requests[1:])), ", "), "POST events, POST events, PUT tdsets/nights/status")
 }
 
 func TestWhatABoundaryCosts(t *testing.T) {
@@ -94,12 +97,16 @@ func TestWhatABoundaryCosts(t *testing.T) {
 	for _, name := range []string{"shop", "nights", "rest"} {
 		e.awaitTDSet(name, "Progressing")
 	}
+	e.awaitWorkloadEvents(3)
 	c.take()
 	for _, name := range []string{"shop", "nights", "rest"} {
 		eventually(e, name+" has reported", 30, func() int32 { return *e.tdset(name).Status.DesiredReplicas })
 	}
+	e.awaitWorkloadEvents(3 + 4)
+	e.awaitState("deployments/medium", "5")
+	// Each of the three TDSets gets an Event, and so does each of the four workloads that are scaled.
 	expect(e, "requests at the boundary", strings.Join(slices.Sorted(slices.Values(c.take())), ", "),
-		"PATCH deployments/large, PATCH deployments/medium, PATCH deployments/web, POST events, POST events, POST events, "+
+		"PATCH deployments/large, PATCH deployments/medium, PATCH deployments/web, "+strings.Repeat("POST events, ", 3+4)+
 			"PUT deployments/large/scale, PUT deployments/medium/scale, PUT deployments/shop/scale, PUT deployments/web/scale, PUT tdsets/nights/status, PUT tdsets/rest/status, PUT tdsets/shop/status")
 
 	const pods = 20

@@ -33,3 +33,11 @@ webhook:
 monitoring:
   enabled: false
   labels: {}
+
+# A Grafana dashboard in a ConfigMap, with the label that Grafana's sidecar looks for.
+dashboard:
+  enabled: false
+  # grafana_dashboard: "1" when empty.
+  labels: {}
+  # The release's namespace when empty.
+  namespace: ""

@@ -161,6 +161,10 @@ func (r *rig) awaitTime(ctx context.Context, instant time.Time) error {
 
 // create posts a manifest as the administrator, and returns the stored object.
 func (r *rig) create(ctx context.Context, group, resource, manifest string) ([]byte, error) {
+	return r.createIn(ctx, namespace, group, resource, manifest)
+}
+
+func (r *rig) createIn(ctx context.Context, namespace, group, resource, manifest string) ([]byte, error) {
 	body, err := yaml.YAMLToJSON([]byte(manifest))
 	if err != nil {
 		return nil, err

@@ -22,7 +22,6 @@ import (
 const namespace = "temp"
 
 func main() {
-
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A closed pipe must not skip the clean-up.
 	signal.Ignore(syscall.SIGPIPE)
@@ -67,7 +66,7 @@ func run(ctx context.Context) error {
 	fmt.Println("Starting tdset-controller")
 	log := filepath.Join(cluster.Dir, "tdset-controller.log")
 	controller, err := testenv.StartProcess(exec.Command(os.Args[1], "--kubeconfig", cluster.Kubeconfig,
-		"--metrics-bind-address=0", "--health-probe-bind-address=0", "--inspect-bind-address=:0"), log)
+		"--metrics-bind-address=127.0.0.1:0", "--health-probe-bind-address=0", "--inspect-bind-address=:0"), log)
 	if err != nil {
 		return err
 	}
@@ -83,6 +82,9 @@ func run(ctx context.Context) error {
 	if err := applyExamples(ctx, cluster); err != nil {
 		return err
 	}
+	// The plugin lies beside the controller, if it has been built.
+	path := filepath.Dir(programs["kubectl"]) + ":" + filepath.Dir(os.Args[1])
+	metrics, _ := controller.Address("--metrics-bind-address")
 	fmt.Printf(`
 The demo is up. See the controller from the inside at
 
@@ -94,11 +96,17 @@ and, in another terminal, give it something to do:
   kubectl -n %[2]s get tds,books,deployments,pods
   kubectl -n %[2]s patch tds %[3]s --type=merge -p '{"spec":{"schedulingConfig":null,"defaultReplica":7}}'
   tail -f %[6]q
+  curl http://%[7]s/metrics
 
 TDSet %[3]s changes its count at the start of every minute. Ctrl-C stops everything.
 
-`, inspector, namespace, pulseName, cluster.Kubeconfig, filepath.Dir(programs["kubectl"]), log)
+`, inspector, namespace, pulseName, cluster.Kubeconfig, path, log, metrics)
 
+	if os.Getenv("DEMO_TROUBLE") != "" {
+		if err := stageTrouble(ctx, cluster); err != nil {
+			return err
+		}
+	}
 	return show(ctx, cluster, controller, length)
 }
 

@@ -21,7 +21,7 @@ func show(ctx context.Context, cluster *testenv.Cluster, controller *testenv.Pro
 	say := func(d *appsv1.Deployment, format string, args ...any) {
 		fmt.Printf("%s  %-24s %s\n", time.Now().UTC().Format("15:04:05.000Z"), d.Name, fmt.Sprintf(format, args...))
 	}
-	factory := informers.NewSharedInformerFactory(cluster.Kube, 0)
+	factory := informers.NewSharedInformerFactoryWithOptions(cluster.Kube, 0, informers.WithNamespace(namespace))
 	_, err := factory.Apps().V1().Deployments().TypedInformer().AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[*appsv1.Deployment]{
 		AddFunc: func(d *appsv1.Deployment) {
 			say(d, "created at size %d", *d.Spec.Replicas)

@@ -1,10 +1,11 @@
-// Programs installs the local cluster's programs and Helm, and prints their paths. make
+// Programs installs the local cluster's programs, Helm and Prometheus, and prints their paths. make
 // test runs it first, because go test would hide the progress of a long build.
 package main
 
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -13,16 +14,15 @@ import (
 )
 
 func main() {
-	programs, err := testenv.FindPrograms(context.Background(), os.Stderr)
-	var helms testenv.Programs
-	if err == nil {
-		helms, err = testenv.FindHelms(context.Background(), os.Stderr)
+	programs := testenv.Programs{}
+	for _, find := range []func(context.Context, io.Writer) (testenv.Programs, error){testenv.FindPrograms, testenv.FindHelms, testenv.FindPrometheus} {
+		found, err := find(context.Background(), os.Stderr)
+		if err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
+		}
+		maps.Copy(programs, found)
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-	maps.Copy(programs, helms)
 	for _, name := range slices.Sorted(maps.Keys(programs)) {
 		fmt.Println(programs[name])
 	}

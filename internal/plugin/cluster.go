@@ -8,11 +8,13 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"schedule.rs/tdset-controller/internal/app/version"
 	"schedule.rs/tdset-controller/internal/controller/workload"
+	"schedule.rs/tdset-controller/internal/plugin/survey"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
 	"schedule.rs/tdset-controller/pkg/schedule"
@@ -27,6 +29,7 @@ type cluster struct {
 	overrides clientcmd.ConfigOverrides
 
 	config    *rest.Config
+	kube      kubernetes.Interface
 	custom    versioned.Interface
 	workloads workload.Client
 	namespace string
@@ -56,8 +59,15 @@ func (c *cluster) connect() (err error) {
 	if c.workloads, err = workload.NewClient(c.config); err != nil {
 		return err
 	}
+	if c.kube, err = kubernetes.NewForConfig(c.config); err != nil {
+		return err
+	}
 	c.custom, err = versioned.NewForConfig(c.config)
 	return err
+}
+
+func (c *cluster) reader() survey.Reader {
+	return survey.Reader{Kube: c.kube, Custom: c.custom, Workloads: c.workloads}
 }
 
 func (c *cluster) completeName(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {

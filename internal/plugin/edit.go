@@ -3,12 +3,15 @@ package plugin
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 
@@ -17,15 +20,17 @@ import (
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
-// editor changes one field of a TDSet's spec, and waits for the controller's answer.
+// editor changes one field of the spec of one or more TDSets, and waits for the controller's answer.
 type editor struct {
 	*cluster
-	timeout time.Duration
+	timeout    time.Duration
+	everywhere bool
 }
 
 func (e *editor) attach(cmd *cobra.Command, c *cluster) {
 	e.cluster, cmd.Args, cmd.ValidArgsFunction = c, oneName, c.completeName
 	cmd.Flags().DurationVar(&e.timeout, "timeout", 30*time.Second, "How long to wait for the controller")
+	cmd.Flags().BoolVarP(&e.everywhere, "all-namespaces", "A", false, "Change every TDSet of this name, in all namespaces")
 }
 
 func suspendCommand(c *cluster) *cobra.Command {
@@ -39,39 +44,118 @@ func resumeCommand(c *cluster) *cobra.Command {
 func switchCommand(c *cluster, verb, short string, suspend *bool) *cobra.Command {
 	var e editor
 	cmd := &cobra.Command{
-		Use: verb + " NAME", Short: short, Example: "  kubectl tdset " + verb + " shop -n prod",
-		RunE: func(cmd *cobra.Command, args []string) error { return e.edit(cmd, args[0], "suspend", suspend) },
+		Use: verb + " NAME [-A]", Short: short, Example: "  kubectl tdset " + verb + " shop -n prod",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			_, err := e.edit(cmd, args[0], func(*schedulev1.TDSet) ([]byte, error) { return specPatch("suspend", suspend) })
+			return err
+		},
 	}
 	e.attach(cmd, c)
 	return cmd
 }
 
-// edit sets spec[field] to value, or removes it for nil.
-func (e *editor) edit(cmd *cobra.Command, name, field string, value any) error {
+// specPatch sets spec[field] to value, or removes it for nil.
+func specPatch[T any](field string, value *T) ([]byte, error) {
+	return json.Marshal(map[string]map[string]*T{"spec": {field: value}})
+}
+
+// edit patches the TDSets of a name, and returns those that the controller has acted on.
+// One that fails holds up no other.
+func (e *editor) edit(cmd *cobra.Command, name string, patchFor func(*schedulev1.TDSet) ([]byte, error)) (applied []*schedulev1.TDSet, errs error) {
 	if err := e.connect(); err != nil {
-		return err
+		return nil, err
 	}
-	encoded, err := json.Marshal(value)
+	tdsets, err := e.find(cmd.Context(), name)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	client := e.custom.ScheduleV1().TDSets(e.namespace)
-	tds, err := client.Patch(cmd.Context(), name, types.MergePatchType, fmt.Appendf(nil, `{"spec":{%q:%s}}`, field, encoded), metav1.PatchOptions{FieldManager: fieldManager})
-	if err != nil {
-		return err
+	failed := func(tds *schedulev1.TDSet, err error) {
+		if e.everywhere {
+			err = fmt.Errorf("%s/%s: %w", tds.Namespace, tds.Name, err)
+		}
+		errs = errors.Join(errs, err)
 	}
 
-	generation := tds.Generation
-	err = wait.PollUntilContextTimeout(cmd.Context(), 100*time.Millisecond, e.timeout, true, func(ctx context.Context) (bool, error) {
-		var err error
-		if tds, err = client.Get(ctx, name, metav1.GetOptions{}); err != nil {
+	var saved []*schedulev1.TDSet
+	for i := range tdsets {
+		tds := &tdsets[i]
+		patch, err := patchFor(tds)
+		if err != nil {
+			failed(tds, err)
+			continue
+		}
+		patched, err := e.custom.ScheduleV1().TDSets(tds.Namespace).Patch(cmd.Context(), tds.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
+		if err != nil {
+			failed(tds, err)
+			continue
+		}
+		saved = append(saved, patched)
+	}
+
+	deadline := time.Now().Add(e.timeout)
+	for _, tds := range saved {
+		if err := e.awaitAnswer(cmd, tds, deadline); err != nil {
+			failed(tds, err)
+			continue
+		}
+		applied = append(applied, tds)
+	}
+	return applied, errs
+}
+
+// find returns the TDSets of a name. With no name, it is the namespace's one TDSet with a selector.
+func (e *editor) find(ctx context.Context, name string) ([]schedulev1.TDSet, error) {
+	switch {
+	case e.everywhere && name == "":
+		return nil, errors.New("-A needs the name of the TDSets to change, as in: nights -A")
+	case e.everywhere:
+		list, err := e.custom.ScheduleV1().TDSets(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("metadata.name", name).String()})
+		if err == nil && len(list.Items) == 0 {
+			err = fmt.Errorf("no namespace has a TDSet named %s", name)
+		}
+		return list.Items, err
+	case name != "":
+		tds, err := e.custom.ScheduleV1().TDSets(e.namespace).Get(ctx, name, metav1.GetOptions{})
+		return []schedulev1.TDSet{*tds}, err
+	}
+
+	list, err := e.custom.ScheduleV1().TDSets(e.namespace).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	var selectors []schedulev1.TDSet
+	for _, tds := range list.Items {
+		if names = append(names, tds.Name); tds.Spec.Selector != nil {
+			selectors = append(selectors, tds)
+		}
+	}
+	switch {
+	case names == nil:
+		return nil, fmt.Errorf("namespace %s has no TDSet: name another with -n", e.namespace)
+	case len(selectors) != 1:
+		return nil, fmt.Errorf("namespace %s has %s with a selector, so name one of: %s", e.namespace, plural(len(selectors), "TDSet"), strings.Join(names, ", "))
+	}
+	return selectors, nil
+}
+
+// awaitAnswer waits until the controller has reported on a saved change, and prints that report.
+func (e *editor) awaitAnswer(cmd *cobra.Command, saved *schedulev1.TDSet, deadline time.Time) error {
+	var tds *schedulev1.TDSet
+	waiting, cancel := context.WithDeadline(cmd.Context(), deadline)
+	defer cancel()
+	// The request is not under waiting, so that each TDSet is looked at once, even after another has used up the time.
+	err := wait.PollUntilContextCancel(waiting, 100*time.Millisecond, true, func(context.Context) (_ bool, err error) {
+		request, cancel := context.WithTimeout(cmd.Context(), max(time.Until(deadline), 5*time.Second))
+		defer cancel()
+		if tds, err = e.custom.ScheduleV1().TDSets(saved.Namespace).Get(request, saved.Name, metav1.GetOptions{}); err != nil {
 			return false, err
 		}
 		ready := meta.FindStatusCondition(tds.Status.Conditions, status.TypeReady)
-		return tds.Status.ObservedGeneration >= generation && ready != nil && ready.Reason != status.Retrying, nil
+		return tds.Status.ObservedGeneration >= saved.Generation && ready != nil && ready.Reason != status.Retrying, nil
 	})
 	if wait.Interrupted(err) {
-		return fmt.Errorf("the change is saved, but the controller has not applied it within %v: check that it runs, and see kubectl describe tds %s", e.timeout, name)
+		return fmt.Errorf("the change is saved, but the controller has not applied it within %v: check that it runs, and see kubectl describe tds %s", e.timeout, saved.Name)
 	} else if err != nil {
 		return fmt.Errorf("the change is saved, but its outcome cannot be read: %w", err)
 	}
@@ -80,7 +164,7 @@ func (e *editor) edit(cmd *cobra.Command, name, field string, value any) error {
 	if stall := meta.FindStatusCondition(tds.Status.Conditions, status.TypeStalled); stall != nil {
 		say(cmd.ErrOrStderr(), "warning: it is stalled (%s): %s", stall.Reason, stall.Message)
 		if !status.LeavesScalingOn(stall.Reason) {
-			return fmt.Errorf("the change is saved, but may not have reached the workload")
+			return errors.New("the change is saved, but may not have reached the workload")
 		}
 	}
 	return nil
@@ -92,15 +176,7 @@ func outcome(tds *schedulev1.TDSet) string {
 	if err != nil {
 		zone = time.UTC
 	}
-	count := func(replicas *int32) string {
-		switch {
-		case replicas == nil:
-			return "its own size"
-		case tds.Spec.Selector != nil:
-			return "at most " + plural(int(*replicas), "replica") + " a workload"
-		}
-		return plural(int(*replicas), "replica")
-	}
+	count := func(replicas *int32) string { return describeCount(replicas, tds.Spec.Selector != nil) }
 	seen := tds.Status
 	ready := fmt.Sprintf("Ready now: %d.", seen.ReadyReplicas)
 	if o := tds.Spec.Override; o != nil && seen.ActiveRule == "override" {
@@ -116,4 +192,17 @@ func outcome(tds *schedulev1.TDSet) string {
 		return fmt.Sprintf("runs %s (%s), with no change ahead. %s", count(seen.DesiredReplicas), seen.ActiveRule, ready)
 	}
 	return fmt.Sprintf("runs %s (%s) until %s, then %s. %s", count(seen.DesiredReplicas), seen.ActiveRule, timeline.Moment(seen.NextChangeTime.In(zone)), count(seen.NextReplicas), ready)
+}
+
+// describeCount puts a count into words. Under a selector it is a cap.
+func describeCount(replicas *int32, isCap bool) string {
+	switch {
+	case replicas == nil && isCap:
+		return "each workload's own size"
+	case replicas == nil:
+		return "its own size"
+	case isCap && *replicas > 0:
+		return "at most " + plural(int(*replicas), "replica") + " a workload"
+	}
+	return plural(int(*replicas), "replica")
 }

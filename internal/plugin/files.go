@@ -24,8 +24,10 @@ import (
 // input is the objects of ours in some files, and what is wrong with them.
 type input struct {
 	// tdsets holds only the valid ones.
-	tdsets           []schedulev1.TDSet
-	calendars        map[string]*schedule.Calendar
+	tdsets    []schedulev1.TDSet
+	calendars map[string]*schedule.Calendar
+	// calendarObjects are the Calendars as they were written.
+	calendarObjects  []schedulev1.Calendar
 	objects          int
 	errors, warnings []string
 }
@@ -89,6 +91,7 @@ func (in *input) add(ctx context.Context, doc manifest.Document, kinds []*schema
 		}
 	case doc.Kind == "Calendar" && decoded(&calendar):
 		in.calendars[calendar.Name], more = schedule.ParseCalendar(&calendar.Spec)
+		in.calendarObjects = append(in.calendarObjects, calendar)
 	case doc.Kind == "Book" && errs == nil && decoded(&book):
 		if _, err := page.Render(book.Spec.Title, book.Spec.Author, book.Spec.Text); err != nil {
 			more = append(more, field.Invalid(field.NewPath("spec", "text"), field.OmitValueType{}, err.Error()))

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	"schedule.rs/tdset-controller/pkg/schedule"
@@ -18,6 +18,8 @@ type overrideOptions struct {
 	replicas, maxReplicas int64
 	release, clear        bool
 	length, until         string
+	// endsAtLead makes "next" the start of a lead or a ramp that leads up to the next change.
+	endsAtLead bool
 }
 
 // overridePatch has no omitempty: null removes what an earlier override left.
@@ -31,7 +33,7 @@ type overridePatch struct {
 func overrideCommand(c *cluster) *cobra.Command {
 	var o overrideOptions
 	cmd := &cobra.Command{
-		Use:   "override NAME (--replicas N | --release) (--for 2h | --until TIME)",
+		Use:   "override NAME [-A] (--replicas N | --release) (--for 2h | --until TIME)",
 		Short: "Run another count for a while; it lifts itself",
 		Example: `  # Twenty pods for two hours
   kubectl tdset override shop --replicas 20 --for 2h
@@ -50,8 +52,7 @@ func overrideCommand(c *cluster) *cobra.Command {
 	cmd.Flags().Int64Var(&o.replicas, "replicas", 0, "The count; with an HPA, its minimum")
 	cmd.Flags().Int64Var(&o.maxReplicas, "max-replicas", 0, "The HPA's maximum")
 	cmd.Flags().BoolVar(&o.release, "release", false, "Give the workload its own size, in place of --replicas")
-	cmd.Flags().StringVar(&o.length, "for", "", "How long, such as 90m, 2h or 3d")
-	cmd.Flags().StringVar(&o.until, "until", "", "18:00 or 2027-12-24T18:00 in the TDSet's zone, an instant, or next")
+	o.addEndFlags(cmd)
 	cmd.Flags().BoolVar(&o.clear, "clear", false, "Lift the override now")
 	return cmd
 }
@@ -63,7 +64,8 @@ func (o *overrideOptions) run(cmd *cobra.Command, name string) error {
 	case o.clear && (given("replicas") || given("max-replicas") || o.release || o.length+o.until != ""):
 		return errors.New("--clear takes no count and no time")
 	case o.clear:
-		return o.edit(cmd, name, "override", nil)
+		_, err := o.edit(cmd, name, func(*schedulev1.TDSet) ([]byte, error) { return specPatch[overridePatch]("override", nil) })
+		return err
 	case given("replicas") == o.release:
 		return errors.New("say what to run with either --replicas or --release, or lift an override with --clear")
 	case (o.length == "") == (o.until == ""):
@@ -76,50 +78,95 @@ func (o *overrideOptions) run(cmd *cobra.Command, name string) error {
 	if given("max-replicas") {
 		patch.MaxReplica = &o.maxReplicas
 	}
-	now := time.Now()
-	until, err := o.end(cmd.Context(), name, now)
-	if err != nil {
-		return err
-	} else if !until.After(now) {
-		return fmt.Errorf("%s has passed: give a time to come", until.Format(time.RFC3339))
-	}
-	patch.Until = until.UTC().Format(time.RFC3339)
-	return o.edit(cmd, name, "override", patch)
+	_, err := o.setOverride(cmd, name, *patch)
+	return err
 }
 
-func (o *overrideOptions) end(ctx context.Context, name string, now time.Time) (time.Time, error) {
+func (o *overrideOptions) addEndFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&o.length, "for", "", "How long, such as 90m, 2h or 3d")
+	cmd.Flags().StringVar(&o.until, "until", "", "18:00 or 2027-12-24T18:00 in the TDSet's zone, an instant, or next")
+}
+
+// setOverride gives patch an end, and sends it to the TDSets of a name.
+func (o *overrideOptions) setOverride(cmd *cobra.Command, name string, patch overridePatch) ([]*schedulev1.TDSet, error) {
+	now := time.Now()
+	fixed, err := o.fixedEnd(now)
+	if err != nil {
+		return nil, err
+	}
+	return o.edit(cmd, name, func(tds *schedulev1.TDSet) ([]byte, error) {
+		if patch.Release != nil && tds.Spec.Container != nil {
+			return nil, fmt.Errorf("TDSet %s runs a container, which has no size of its own: write replica instead, as in kubectl tdset override %[1]s --replicas 1 --for 1h", tds.Name)
+		}
+		until := fixed
+		if until.IsZero() {
+			if until, err = o.endFor(cmd.Context(), tds, now); err != nil {
+				return nil, err
+			}
+		}
+		patch.Until = until.UTC().Format(time.RFC3339)
+		return specPatch("override", &patch)
+	})
+}
+
+// fixedEnd returns the zero time if the end depends on the TDSet.
+func (o *overrideOptions) fixedEnd(now time.Time) (time.Time, error) {
 	if o.length != "" {
 		length, err := parseLength(o.length)
 		return now.Add(length), err
 	}
 	if instant, err := time.Parse(time.RFC3339, o.until); err == nil {
-		return instant, nil
+		return instant, checkIsAhead(instant, now)
 	}
-	if err := o.connect(); err != nil {
-		return now, err
+	return time.Time{}, nil
+}
+
+func checkIsAhead(end, now time.Time) error {
+	if !end.After(now) {
+		return fmt.Errorf("%s has passed: give a time to come", end.Format(time.RFC3339))
 	}
-	tds, err := o.custom.ScheduleV1().TDSets(o.namespace).Get(ctx, name, metav1.GetOptions{})
+	return nil
+}
+
+// endFor reads a local time, or finds the next change. It parses only what it
+// needs of the spec, so that a fault elsewhere is not in the way.
+func (o *overrideOptions) endFor(ctx context.Context, tds *schedulev1.TDSet, now time.Time) (time.Time, error) {
+	if o.until == "next" {
+		return o.nextChange(ctx, tds, now)
+	}
+	rules, errs := schedule.Parse(&schedulev1.TDSetSpec{TimeZone: tds.Spec.TimeZone}, nil)
+	if errs != nil {
+		return now, fmt.Errorf("the schedule is invalid, so use --for: %w", errs.ToAggregate())
+	}
+	end, err := parseMoment("--until", o.until, rules, now)
 	if err != nil {
 		return now, err
 	}
-	// Only what is needed is parsed, so that a fault elsewhere is not in the way.
-	spec, calendars := schedulev1.TDSetSpec{TimeZone: tds.Spec.TimeZone}, map[string]*schedule.Calendar{}
-	if o.until == "next" {
-		spec.Exceptions, spec.SchedulingConfig, spec.DefaultReplica = tds.Spec.Exceptions, tds.Spec.SchedulingConfig, tds.Spec.DefaultReplica
-		if calendars, err = o.calendars(ctx, *tds); err != nil {
-			return now, err
-		}
+	return end, checkIsAhead(end, now)
+}
+
+func (o *overrideOptions) nextChange(ctx context.Context, tds *schedulev1.TDSet, now time.Time) (time.Time, error) {
+	calendars, err := o.calendars(ctx, *tds)
+	if seen := tds.Status; apierrors.IsForbidden(err) && seen.ActiveRule != "override" && seen.NextChangeTime != nil && seen.NextChangeTime.After(now) {
+		// Someone with rights in one namespace may not read Calendars, but the controller has.
+		return seen.NextChangeTime.Time, nil
+	} else if err != nil {
+		return now, fmt.Errorf("the next change is not known, so use --for: %w", err)
 	}
+	spec := schedulev1.TDSetSpec{TimeZone: tds.Spec.TimeZone, Exceptions: tds.Spec.Exceptions, SchedulingConfig: tds.Spec.SchedulingConfig, DefaultReplica: tds.Spec.DefaultReplica}
 	rules, errs := schedule.Parse(&spec, calendars)
 	if errs != nil {
 		return now, fmt.Errorf("the schedule is invalid, so use --for: %w", errs.ToAggregate())
 	}
-	if o.until != "next" {
-		return parseMoment("--until", o.until, rules, now)
-	}
 	next, ok := rules.NextChange(now)
 	if !ok {
 		return now, errors.New("the schedule has no next change: use --for, or --until with a time")
+	}
+	spec.LeadTime, spec.Ramp = tds.Spec.LeadTime, tds.Spec.Ramp
+	if shaped, errs := schedule.Parse(&spec, calendars); o.endsAtLead && errs == nil {
+		if early, ok := shaped.NextChange(now); ok && early.From.Before(next.From) && early.Replicas > shaped.At(now).Replicas {
+			return early.From, nil
+		}
 	}
 	return next.From, nil
 }

@@ -3,7 +3,6 @@ package plugin
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,7 +11,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"schedule.rs/tdset-controller/internal/observe/timeline"
@@ -169,8 +167,7 @@ func (o *planOptions) plan(tds *schedulev1.TDSet, calendars map[string]*schedule
 }
 
 func (o *planOptions) write(cmd *cobra.Command, plans []planned) error {
-	file, isFile := cmd.OutOrStdout().(*os.File)
-	colour := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	colour := terminalWidth(cmd.OutOrStdout()) > 0 && os.Getenv("NO_COLOR") == ""
 	w := bufio.NewWriter(cmd.OutOrStdout())
 	var err error
 	switch o.output {
@@ -225,7 +222,5 @@ func writeJSON(w io.Writer, plans []planned) error {
 			list[i].Segments = append(list[i].Segments, segment)
 		}
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(list)
+	return writeIndented(w, list)
 }

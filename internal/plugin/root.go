@@ -2,13 +2,17 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"schedule.rs/tdset-controller/internal/app/version"
 	"schedule.rs/tdset-controller/internal/observe/timeline"
@@ -19,14 +23,15 @@ import (
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:         "kubectl-tdset",
-		Short:       "Preview, check and override the schedules of TDSets",
+		Short:       "Explain, preview, check and override the schedules of TDSets",
 		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl tdset"},
 		// Errors are printed below, as text that cannot steer the terminal.
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	c := newCluster(root)
-	root.AddCommand(planCommand(c), validateCommand(), overrideCommand(c), suspendCommand(c), resumeCommand(c), releaseCommand(c), &cobra.Command{
+	root.AddCommand(statusCommand(c), whyCommand(c), wakeCommand(c), sleepCommand(c), overrideCommand(c), suspendCommand(c), resumeCommand(c))
+	root.AddCommand(planCommand(c), validateCommand(), releaseCommand(c), &cobra.Command{
 		Use: "version", Short: "Print the plugin's version", Args: cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) { say(cmd.OutOrStdout(), "kubectl-tdset %s", version.String()) },
 	})
@@ -46,6 +51,27 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return 1
 	}
 	return 0
+}
+
+// terminalWidth returns 0 if w is no terminal.
+func terminalWidth(w io.Writer) int {
+	file, isFile := w.(*os.File)
+	if !isFile || os.Getenv("TERM") == "dumb" {
+		return 0
+	}
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return 0
+	}
+	// A terminal that has just been made may not have a size yet.
+	return cmp.Or(width, 80)
+}
+
+// writeIndented writes the output of -o json.
+func writeIndented[T any](w io.Writer, list []T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(list)
 }
 
 // say prints one line. Names in it stay text, whatever they hold.

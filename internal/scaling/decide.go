@@ -66,7 +66,11 @@ func Decide(s Snapshot, now time.Time) Plan {
 	for _, o := range s.Objects() {
 		if err := plan.addObject(s, o, now); err != nil {
 			// Without the own size, no change to either object is safe.
-			return Plan{Holder: plan.Holder, Conflict: plan.Conflict, Unselectable: plan.Unselectable, Err: err, Memory: s.Memory}
+			plan = Plan{Holder: plan.Holder, Conflict: plan.Conflict, Unselectable: plan.Unselectable, Err: err, Memory: s.Memory}
+			if w := s.Workload; w != nil {
+				plan.Size = OwnAndGoal{Own: w.Size, Goal: w.Size}
+			}
+			return plan
 		}
 	}
 	if s.Workload.losesData() {

@@ -46,10 +46,10 @@ type Object struct {
 	// A custom kind may have no spec, no size, no status, or no status.readyReplicas.
 	hasNoSpec, hasNoSize, hasNoStatus, hasNoReady bool
 	excluded, hasAnnotations                      bool
+	// StatusLags says that Pods and Ready may still be those of an earlier size.
+	StatusLags bool
 	// deletesClaims says that lowering the workload deletes the volume claims of the pods that go.
 	deletesClaims, allowsDataLoss bool
-	// statusLags says that Pods and Ready may still be those of an earlier size.
-	statusLags bool
 	// scaledToZero says that an HPA has itself taken its workload to zero.
 	scaledToZero bool
 }
@@ -59,7 +59,7 @@ func FromDeployment(d *appsv1.Deployment) *Object {
 	o := Object{
 		Kind: Deployment, Size: Size{Min: ptr.Deref(d.Spec.Replicas, 1)}, Pods: d.Status.Replicas, Ready: d.Status.ReadyReplicas,
 		PodRequests: RequestsOf(&d.Spec.Template.Spec), template: checksum(d.Spec.Template.Marshal()),
-		statusLags: lags(d.Status.ObservedGeneration, d.Generation),
+		StatusLags: lags(d.Status.ObservedGeneration, d.Generation),
 	}
 	for _, c := range d.Status.Conditions {
 		if c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue {
@@ -75,7 +75,7 @@ func FromStatefulSet(s *appsv1.StatefulSet) *Object {
 	return Object{
 		Kind: StatefulSet, Size: Size{Min: ptr.Deref(s.Spec.Replicas, 1)}, Pods: s.Status.Replicas, Ready: s.Status.ReadyReplicas,
 		PodRequests: RequestsOf(&s.Spec.Template.Spec), template: checksum(s.Spec.Template.Marshal()),
-		statusLags:    lags(s.Status.ObservedGeneration, s.Generation),
+		StatusLags:    lags(s.Status.ObservedGeneration, s.Generation),
 		deletesClaims: retention != nil && retention.WhenScaled == appsv1.DeletePersistentVolumeClaimRetentionPolicyType,
 	}.WithMetadata(s)
 }
@@ -114,7 +114,7 @@ func FromCustom(kind *Kind, u *unstructured.Unstructured) *Object {
 	_ = json.Unmarshal(encoded, &pod)
 	return Object{
 		Kind: kind, Size: Size{Min: int32(size)}, Pods: int32(pods), Ready: int32(ready),
-		PodRequests: RequestsOf(&pod.Spec), ReplicaFailure: replicaFailureOf(u), statusLags: lags(observed, u.GetGeneration()),
+		PodRequests: RequestsOf(&pod.Spec), ReplicaFailure: replicaFailureOf(u), StatusLags: lags(observed, u.GetGeneration()),
 		hasNoSpec: spec == nil, hasNoSize: !hasSize, hasNoReady: !hasReady, hasNoStatus: u.Object["status"] == nil,
 		template: checksum(encoded, err), deletesClaims: whenScaled == "Delete",
 	}.WithMetadata(u)

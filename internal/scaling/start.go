@@ -59,7 +59,7 @@ func (start *Start) IsOver(w *Object, size int32) bool {
 	switch {
 	case size == 0 || w.hasNoStatus:
 		return true
-	case w.statusLags:
+	case w.StatusLags:
 		return false
 	case start.UnreadyBefore:
 		return w.Pods >= size

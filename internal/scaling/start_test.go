@@ -62,7 +62,7 @@ func TestAStartIsWatched(t *testing.T) {
 		"they are ready":                  {healthy, pods(3, 3), time.Minute, "none"},
 		"they take too long":              {healthy, pods(3, 2), 10 * time.Minute, "failed"},
 		"they cannot be created":          {healthy, overQuota, time.Second, "failed"},
-		"status is from before the night": {healthy, func(o *Object) { o.statusLags = true }, time.Second, "awaits readiness"},
+		"status is from before the night": {healthy, func(o *Object) { o.StatusLags = true }, time.Second, "awaits readiness"},
 		"its owner turns it off":          {healthy, func(o *Object) { o.Size.Min, o.Ready = 0, 0 }, time.Hour, "none"},
 		"unready before, and again":       {unready, pods(3, 0), time.Hour, "none"},
 		"unready before, with no pod yet": {unready, pods(0, 0), time.Hour, "awaits pods"},

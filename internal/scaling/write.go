@@ -149,6 +149,6 @@ func (w Write) VerifySize(stored *Object) error {
 
 // AfterScale returns o as a write through /scale has left it, given the server's answer.
 func (o Object) AfterScale(resourceVersion string, size int32) *Object {
-	o.ResourceVersion, o.Size, o.hasNoSize, o.statusLags = resourceVersion, Size{Min: size}, false, true
+	o.ResourceVersion, o.Size, o.hasNoSize, o.StatusLags = resourceVersion, Size{Min: size}, false, true
 	return &o
 }

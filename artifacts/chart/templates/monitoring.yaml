@@ -1,4 +1,6 @@
 {{- if .Values.monitoring.enabled }}
+{{- /* Each release is a job of its own, and alerts on that alone. So a live shard cannot hide a dead one. */}}
+{{- $job := printf "%s/%s" .Release.Namespace (include "name" .) }}
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:
@@ -10,7 +12,9 @@ spec:
     matchLabels: {{ include "labels" . }}
   podMetricsEndpoints:
     # The label namespace is the TDSet's, not the pod's.
-    - {port: metrics, honorLabels: true}
+    - port: metrics
+      honorLabels: true
+      relabelings: [{action: replace, targetLabel: job, replacement: {{ quote $job }}}]
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
@@ -19,5 +23,17 @@ metadata:
   namespace: {{ quote .Release.Namespace }}
   labels: {{ toJson .Values.monitoring.labels }}
 spec:
-  {{- .Files.Get "alerts.yaml" | nindent 2 }}
+  {{- .Files.Get "alerts.yaml" | replace `job=~".+"` (printf "job=%q" $job) | fromYaml | toYaml | nindent 2 }}
+{{- end }}
+{{- /* helm upgrade --reuse-values from a release without this value leaves it unset. */}}
+{{- if (.Values.dashboard).enabled }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "name" . }}-dashboard
+  namespace: {{ .Values.dashboard.namespace | default .Release.Namespace | quote }}
+  labels: {{ .Values.dashboard.labels | default (dict "grafana_dashboard" "1") | toJson }}
+data:
+  tdset-controller.json: {{ .Files.Get "dashboard.json" | quote }}
 {{- end }}

@@ -111,8 +111,8 @@ func (c Client) scale(ctx context.Context, w scaling.Write, o *scaling.Object) (
 	return o.AfterScale(scale.ResourceVersion, scale.Spec.Replicas), nil
 }
 
-// readScale completes an object of a custom kind with its size. On failure it returns o.
-func (c Client) readScale(ctx context.Context, o *scaling.Object) (*scaling.Object, error) {
+// ReadScale completes an object of a custom kind with its size. On failure it returns o.
+func (c Client) ReadScale(ctx context.Context, o *scaling.Object) (*scaling.Object, error) {
 	scale, err := asScale(c.resource(o).Get(ctx, o.Name, metav1.GetOptions{}, "scale"))
 	hasNoSize := apierrors.IsInternalError(err) && strings.Contains(err.Error(), "does not exist")
 	switch {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -19,11 +21,12 @@ func (c Client) ListHeld(ctx context.Context, namespace string, custom ...*scali
 	var refs []scaling.Ref
 	byRef := map[scaling.Ref]scaling.Snapshot{}
 	for _, kind := range slices.Concat(scaling.BuiltIn, custom) {
-		objects, err := c.list(ctx, kind, namespace)
+		objects, err := c.List(ctx, kind, namespace)
 		errs = append(errs, err)
-		for _, o := range objects {
+		for _, listed := range objects {
+			o := listed.Object
 			if o.HasMarks() && !kind.BuiltIn {
-				if o, err = c.readScale(ctx, o); err != nil {
+				if o, err = c.ReadScale(ctx, o); err != nil {
 					errs = append(errs, err)
 					continue
 				}
@@ -42,28 +45,40 @@ func (c Client) ListHeld(ctx context.Context, namespace string, custom ...*scali
 	return snapshots, errors.Join(errs...)
 }
 
-func (c Client) list(ctx context.Context, kind *scaling.Kind, namespace string) ([]*scaling.Object, error) {
+// Listed is an object, with what the plugin needs of it and the controller does not cache.
+type Listed struct {
+	*scaling.Object
+	// PodLabels are those of its pod template.
+	PodLabels map[string]string
+}
+
+// List returns the objects of a kind, with one request. Only if the kind's CRD
+// could not be read does an object's size need another: see ReadScale.
+func (c Client) List(ctx context.Context, kind *scaling.Kind, namespace string) ([]Listed, error) {
 	all := metav1.ListOptions{}
 	switch kind {
 	case scaling.HPA:
 		list, err := c.kube.AutoscalingV2().HorizontalPodAutoscalers(namespace).List(ctx, all)
-		return trimAll(list.Items, scaling.FromHPA), err
+		return trimAll(list.Items, func(h *autoscalingv2.HorizontalPodAutoscaler) Listed { return Listed{Object: scaling.FromHPA(h)} }), err
 	case scaling.Deployment:
 		list, err := c.kube.AppsV1().Deployments(namespace).List(ctx, all)
-		return trimAll(list.Items, scaling.FromDeployment), err
+		return trimAll(list.Items, func(d *appsv1.Deployment) Listed { return Listed{scaling.FromDeployment(d), d.Spec.Template.Labels} }), err
 	case scaling.StatefulSet:
 		list, err := c.kube.AppsV1().StatefulSets(namespace).List(ctx, all)
-		return trimAll(list.Items, scaling.FromStatefulSet), err
+		return trimAll(list.Items, func(s *appsv1.StatefulSet) Listed { return Listed{scaling.FromStatefulSet(s), s.Spec.Template.Labels} }), err
 	}
 	list, err := c.dynamic.Resource(kind.Resource).Namespace(namespace).List(ctx, all)
 	if err != nil {
 		return nil, err
 	}
-	return trimAll(list.Items, func(u *unstructured.Unstructured) *scaling.Object { return scaling.FromCustom(kind, u) }), nil
+	return trimAll(list.Items, func(u *unstructured.Unstructured) Listed {
+		labels, _, _ := unstructured.NestedStringMap(u.Object, "spec", "template", "metadata", "labels")
+		return Listed{scaling.FromCustom(kind, u), labels}
+	}), nil
 }
 
-func trimAll[T any](items []T, trim func(*T) *scaling.Object) []*scaling.Object {
-	objects := make([]*scaling.Object, len(items))
+func trimAll[T any](items []T, trim func(*T) Listed) []Listed {
+	objects := make([]Listed, len(items))
 	for i := range items {
 		objects[i] = trim(&items[i])
 	}

@@ -113,7 +113,7 @@ func (r *Reconciler) read(ctx context.Context, ref scaling.Ref, last *outcome, n
 	w := watch.get(ref.Namespace, ref.Name)
 	var err error
 	if w != nil && (w.HasMarks() || len(snapshot.Candidates) > 0) {
-		w, err = r.Client.readScale(ctx, w)
+		w, err = r.Client.ReadScale(ctx, w)
 	}
 	// The record may name one more candidate.
 	return r.Snapshot(ref, w, now), err

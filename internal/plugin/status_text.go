@@ -1,0 +1,246 @@
+package plugin
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/observe/timeline"
+	"schedule.rs/tdset-controller/internal/plugin/survey"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+)
+
+const (
+	// pageWidth is for output that does not go to a terminal.
+	pageWidth = 120
+	// listedOwners keeps a namespace with many Jobs on one screen.
+	listedOwners = 12
+)
+
+// writeReports prints each TDSet with its workloads.
+func writeReports(w io.Writer, reports []survey.Report, width int) (err error) {
+	for i, r := range reports {
+		if i > 0 {
+			fmt.Fprintln(w)
+		}
+		say(w, "%s/%s %s", r.Namespace, r.Name, describeSchedule(r))
+		if r.Stalled {
+			say(w, "Stalled (%s): %s", r.Reason, strings.Replace(r.Message, " See: kubectl tdset status "+r.Name+" -n "+r.Namespace, "", 1))
+		} else if r.Reason == survey.NotReported || r.Reason == status.Retrying {
+			say(w, "%s: %s", r.Reason, r.Message)
+		}
+		err = errors.Join(err, writeWorkloads(w, r, width))
+		for _, warning := range r.Warnings {
+			say(w, "Warning: %s", warning)
+		}
+		for _, b := range r.ImpossibleBudgets {
+			say(w, "Nodes cannot drain %s: PodDisruptionBudget %s has minAvailable %s, and the rule %s leaves %s.", cmp.Or(fromMoment(b.From), "now"), b.Name, b.MinAvailable, b.Rule, plural(int(b.Pods), "pod"))
+		}
+		writeStillRunning(w, r)
+		writeSavings(w, r)
+	}
+	return err
+}
+
+// describeSchedule says what a TDSet asks for, by which rule and until when.
+func describeSchedule(r survey.Report) string {
+	count := fmt.Sprintf("%s (%s)", describeCount(r.Replicas, r.IsCap), r.Rule)
+	switch {
+	case r.Suspended && r.Rule == "":
+		return "changes no size, since its spec is invalid."
+	case r.Suspended:
+		return "is suspended, and changes no size until it is resumed."
+	case r.Trial:
+		count = "would run " + count
+	default:
+		count = "runs " + count
+	}
+	if r.NextChange == nil {
+		return count + ", with no change ahead."
+	}
+	return fmt.Sprintf("%s until %s, then %s.", count, timeline.Moment(r.NextChange.Time), describeCount(r.NextChange.Replicas, r.IsCap))
+}
+
+func writeWorkloads(w io.Writer, r survey.Report, width int) error {
+	if len(r.Workloads) == 0 {
+		say(w, "  It finds no workload.")
+		return nil
+	}
+	var aligned strings.Builder
+	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "  WORKLOAD\tOWN SIZE\tSIZE\tREADY\tSTATE")
+	for _, row := range r.Workloads {
+		own, size, state := "-", fmt.Sprint(row.Size), describeState(row)
+		if row.OwnSize != nil {
+			own = fmt.Sprint(*row.OwnSize)
+		}
+		if hpa := row.HPA; hpa != nil && row.State != survey.LeftAlone {
+			own, size = "HPA "+hpa.OwnBounds, fmt.Sprintf("%d (%s)", row.Size, hpa.Bounds)
+		}
+		if r.Trial {
+			state = describeTrial(row)
+		}
+		writeRow(table, "  "+row.Kind+"/"+row.Name, own, size, fmt.Sprint(row.Ready), state)
+	}
+	err := table.Flush()
+	// A long cause must not wrap. kubectl tdset why has all of it.
+	for line := range strings.Lines(aligned.String()) {
+		fmt.Fprintln(w, status.Shorten(strings.TrimSuffix(line, "\n"), max(width, 100)))
+	}
+	return err
+}
+
+// writeRow writes the cells of a table. Each stays text, whatever it holds.
+func writeRow(table io.Writer, cells ...string) {
+	for i, cell := range cells {
+		cells[i] = timeline.Printable(cell)
+	}
+	fmt.Fprintln(table, strings.Join(cells, "\t"))
+}
+
+var stateWords = map[survey.State]string{
+	survey.Failed: "failed to start", survey.Blocked: "cannot be scaled", survey.NotReady: "not ready",
+	survey.Starting: "starting", survey.Stopping: "stopping", survey.Asleep: "asleep", survey.Lowered: "lowered",
+	survey.Raised: "raised", survey.Awake: "awake", survey.Off: "turned off by its owner", survey.LeftAlone: "left alone",
+}
+
+func describeState(w survey.Workload) string {
+	switch {
+	case w.State == survey.Due:
+		return fmt.Sprint("due to go to ", w.Goal)
+	case w.Cause != "":
+		return stateWords[w.State] + ": " + w.Cause
+	}
+	return stateWords[w.State]
+}
+
+// describeTrial says what would become of a workload in the coming week.
+func describeTrial(w survey.Workload) string {
+	switch {
+	case w.State == survey.LeftAlone:
+		return "would be left alone: " + w.Cause
+	case w.State == survey.Blocked || w.State == survey.Off:
+		return describeState(w)
+	}
+	var changes []string
+	if w.Goal != w.Size && (w.Lowest == nil || w.Lowest.From != nil) {
+		changes = append(changes, fmt.Sprintf("go to %d now", w.Goal))
+	}
+	if lowest := w.Lowest; lowest != nil && lowest.Size == 0 {
+		changes = append(changes, "sleep "+cmp.Or(fromMoment(lowest.From), "now"))
+	} else if lowest != nil {
+		changes = append(changes, fmt.Sprintf("run %d %s", lowest.Size, cmp.Or(fromMoment(lowest.From), "now")))
+	}
+	return "would " + cmp.Or(strings.Join(changes, ", and "), "not be lowered")
+}
+
+// fromMoment returns "" for nil.
+func fromMoment(t *time.Time) string {
+	if t == nil {
+		return ""
+	}
+	return "from " + t.Format("Mon 15:04")
+}
+
+func writeStillRunning(w io.Writer, r survey.Report) {
+	if len(r.StillRunning) == 0 {
+		return
+	}
+	var pods int64
+	var cpu, memory resource.Quantity
+	var owners []string
+	for i, owner := range r.StillRunning {
+		pods += owner.Pods
+		cpu.Add(owner.CPU)
+		memory.Add(owner.Memory)
+		if i < listedOwners {
+			owners = append(owners, fmt.Sprintf("%s/%s (%d)", owner.Kind, owner.Name, owner.Pods))
+		}
+	}
+	if more := len(r.StillRunning) - listedOwners; more > 0 {
+		owners = append(owners, fmt.Sprintf("and %d more", more))
+	}
+	title := "Still running"
+	if r.Trial {
+		title = "Would keep running"
+	}
+	say(w, "%s, outside this TDSet: %s. %s.", title, describePods(pods, cpu, memory), strings.Join(owners, ", "))
+}
+
+func writeSavings(w io.Writer, r survey.Report) {
+	if r.Saved == nil {
+		return
+	}
+	title, week := "Saved", r.SavedInWeek
+	if r.Trial {
+		title = "Would save"
+	}
+	say(w, "%s now: %s. In the coming week: %s pod hours, %s CPU hours, %s GiB hours.",
+		title, describePods(r.Saved.Replicas, r.Saved.CPU, r.Saved.Memory), number(week.Replicas), number(week.CPUCores), number(week.MemoryGiB))
+}
+
+func describePods(count int64, cpu, memory resource.Quantity) string {
+	return fmt.Sprintf("%s, %s CPU, %s GiB", plural(int(count), "pod"), number(cpu.AsApproximateFloat64()), number(gibibytes(memory)))
+}
+
+func gibibytes(q resource.Quantity) float64 { return q.AsApproximateFloat64() / (1 << 30) }
+
+// number keeps two decimals of a small number, and none of a large one.
+func number(n float64) string {
+	if n >= 100 {
+		return strconv.FormatFloat(n, 'f', 0, 64)
+	}
+	return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(n, 'f', 2, 64), "0"), ".")
+}
+
+// writeOverview prints a line for each TDSet, and the sum of what they save.
+func writeOverview(w io.Writer, reports []survey.Report) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "NAMESPACE\tNAME\tCOUNT\tRULE\tNEXT CHANGE\tWORKLOADS\tLOWERED\tLEFT ALONE\tREADY\tSAVED CPU\tSAVED GiB\tSTATUS")
+	total := survey.Report{Saved: &schedulev1.Savings{}, SavedInWeek: &survey.Hours{}}
+	for _, r := range reports {
+		count, next, cpu, memory, state := "own size", "-", "-", "-", r.Reason
+		if r.Replicas != nil {
+			count = fmt.Sprint(*r.Replicas)
+		}
+		if r.NextChange != nil {
+			next = r.NextChange.Time.Format("Mon Jan 2 15:04 MST")
+		}
+		if saved, week := r.Saved, r.SavedInWeek; saved != nil {
+			cpu, memory = number(saved.CPU.AsApproximateFloat64()), number(gibibytes(saved.Memory))
+			total.Saved.Replicas += saved.Replicas
+			total.Saved.CPU.Add(saved.CPU)
+			total.Saved.Memory.Add(saved.Memory)
+			total.SavedInWeek.Add(*week)
+		}
+		if r.Stalled {
+			state = "Stalled: " + state
+		}
+		if len(r.ImpossibleBudgets) > 0 {
+			state += ", blocks drains"
+		}
+		var lowered, leftAlone, ready, size int32
+		for _, row := range r.Workloads {
+			if row.State == survey.LeftAlone {
+				leftAlone++
+				continue
+			}
+			if row.State == survey.Lowered || row.OwnSize != nil && row.Size < *row.OwnSize && (row.HPA == nil || row.Size == 0) {
+				lowered++
+			}
+			ready, size = ready+row.Ready, size+row.Size
+		}
+		writeRow(table, r.Namespace, r.Name, count, cmp.Or(r.Rule, "-"), next, fmt.Sprint(len(r.Workloads)), fmt.Sprint(lowered), fmt.Sprint(leftAlone), fmt.Sprintf("%d/%d", ready, size), cpu, memory, state)
+	}
+	err := table.Flush()
+	writeSavings(w, total)
+	return err
+}

@@ -1,0 +1,196 @@
+// Package survey works out what TDSets do to a cluster, for the plugin's status, why and --wait.
+// It reads each kind once, writes nothing, and then asks scaling.Decide, as the controller does.
+package survey
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/kubernetes"
+
+	"schedule.rs/tdset-controller/internal/controller/policy"
+	"schedule.rs/tdset-controller/internal/controller/workload"
+	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/scaling"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
+)
+
+// Reader has the clients that a survey reads with.
+type Reader struct {
+	Kube      kubernetes.Interface
+	Custom    versioned.Interface
+	Workloads workload.Client
+}
+
+// Query says what to read.
+type Query struct {
+	// Namespace is "" for all. Pods are then left out, since a cluster has very many.
+	Namespace string
+	// Trial is read as if it were applied.
+	Trial Trial
+	// Also is a workload to read even if no TDSet names its kind.
+	Also *scaling.Ref
+}
+
+// Trial is objects from a file.
+type Trial struct {
+	TDSets    []schedulev1.TDSet
+	Calendars []schedulev1.Calendar
+}
+
+// facts is what was read from the cluster.
+type facts struct {
+	tdsets    []schedulev1.TDSet
+	calendars []schedulev1.Calendar
+	objects   []workload.Listed
+	pods      []corev1.Pod
+	budgets   []policyv1.PodDisruptionBudget
+
+	// unread says what could not be read, and what follows from that.
+	unread          []string
+	unreadKinds     map[schema.GroupKind]error
+	calendarsUnread bool
+}
+
+func (f *facts) couldNotRead(what, so string, err error) {
+	cause := err.Error()
+	if apierrors.IsForbidden(err) {
+		cause = "you may not list them"
+	}
+	f.unread = append(f.unread, fmt.Sprintf("%s could not be read (%s), so %s", what, cause, so))
+}
+
+// Read surveys a namespace, or all. It fails only if the server does not answer or, outside
+// a trial, if the TDSets cannot be read. The Survey names whatever else could not be.
+func (r Reader) Read(ctx context.Context, q Query) (*Survey, error) {
+	f := &facts{unreadKinds: map[schema.GroupKind]error{}}
+	list, err := r.Custom.ScheduleV1().TDSets(q.Namespace).List(ctx, metav1.ListOptions{})
+	switch isTrial := q.Trial.TDSets != nil; {
+	case err == nil:
+		f.tdsets = list.Items
+	case apierrors.IsNotFound(err) && isTrial:
+		// The CRD is not installed, so there are no others.
+	case apierrors.IsNotFound(err):
+		return nil, fmt.Errorf("the cluster has no TDSet CRD (%w): to try a TDSet before installing, use kubectl tdset status -f FILE", err)
+	case apierrors.IsForbidden(err) && isTrial:
+		f.couldNotRead("TDSets", "one that already scales a workload is not seen", err)
+	default:
+		return nil, err
+	}
+	all := slices.Concat(f.tdsets, q.Trial.TDSets)
+
+	r.readCalendars(ctx, f, all, q.Trial.Calendars)
+	r.readWorkloads(ctx, f, q, all)
+	if budgets, err := r.Kube.PolicyV1().PodDisruptionBudgets(q.Namespace).List(ctx, metav1.ListOptions{}); err == nil {
+		f.budgets = budgets.Items
+	} else {
+		f.couldNotRead("PodDisruptionBudgets", "none is checked", err)
+	}
+	if q.Namespace != metav1.NamespaceAll {
+		if pods, err := r.Kube.CoreV1().Pods(q.Namespace).List(ctx, metav1.ListOptions{}); err == nil {
+			f.pods = pods.Items
+		} else {
+			f.couldNotRead("Pods", "neither what still runs nor why a pod is not ready is known", err)
+		}
+	}
+	return newSurvey(f, q.Trial, time.Now()), ctx.Err()
+}
+
+// readCalendars asks only if a TDSet names a Calendar that the trial does not have.
+func (r Reader) readCalendars(ctx context.Context, f *facts, tdsets []schedulev1.TDSet, given []schedulev1.Calendar) {
+	named := sets.New[string]()
+	for _, tds := range tdsets {
+		named.Insert(calendarsOf(&tds)...)
+	}
+	for _, calendar := range given {
+		named.Delete(calendar.Name)
+	}
+	if named.Len() == 0 {
+		return
+	}
+	list, err := r.Custom.ScheduleV1().Calendars().List(ctx, metav1.ListOptions{})
+	if err == nil {
+		f.calendars = list.Items
+	} else if !apierrors.IsNotFound(err) {
+		f.calendarsUnread = true
+		f.couldNotRead("Calendars", "the coming week is worked out without their dates", err)
+	}
+}
+
+func calendarsOf(tds *schedulev1.TDSet) (names []string) {
+	for _, e := range tds.Spec.Exceptions {
+		if e.Calendar != "" {
+			names = append(names, e.Calendar)
+		}
+	}
+	return names
+}
+
+// readWorkloads lists the built-in kinds, and each custom kind that is a target.
+func (r Reader) readWorkloads(ctx context.Context, f *facts, q Query, tdsets []schedulev1.TDSet) {
+	targets := sets.New[scaling.Ref]()
+	for _, tds := range tdsets {
+		if scope := policy.ScopeOf(&tds); scope.HasCustomTarget() {
+			targets.Insert(scope.Target)
+		}
+	}
+	if q.Also != nil && scaling.SelectableKind(q.Also.GroupKind) == nil {
+		targets.Insert(*q.Also)
+	}
+	kinds := append(slices.Clone(scaling.BuiltIn), r.resolve(ctx, f, targets)...)
+
+	lists, errs := make([][]workload.Listed, len(kinds)), make([]error, len(kinds))
+	var reading sync.WaitGroup
+	for i, kind := range kinds {
+		reading.Go(func() { lists[i], errs[i] = r.Workloads.List(ctx, kind, q.Namespace) })
+	}
+	reading.Wait()
+
+	for i, kind := range kinds {
+		if errs[i] != nil {
+			so := "they are left out"
+			if kind == scaling.HPA {
+				so = "a workload that has one is shown as if it had none"
+			}
+			f.unreadKinds[kind.GroupKind] = errs[i]
+			f.couldNotRead(kind.Kind+"s", so, errs[i])
+		}
+		for _, listed := range lists[i] {
+			if kind.IsGuessed && targets.Has(listed.Ref()) {
+				var err error
+				if listed.Object, err = r.Workloads.ReadScale(ctx, listed.Object); err != nil {
+					f.unread = append(f.unread, fmt.Sprintf("The size of %v is a guess, since its /scale could not be read", listed.Object))
+				}
+			}
+			f.objects = append(f.objects, listed)
+		}
+	}
+}
+
+// resolve looks up the kinds of some workloads. One that the cluster lacks has no objects.
+func (r Reader) resolve(ctx context.Context, f *facts, workloads sets.Set[scaling.Ref]) (kinds []*scaling.Kind) {
+	asked := sets.New[schema.GroupKind]()
+	for ref := range workloads {
+		if asked.Has(ref.GroupKind) {
+			continue
+		}
+		asked.Insert(ref.GroupKind)
+		if kind, err := r.Workloads.Resolve(ctx, ref.GroupKind); err == nil {
+			kinds = append(kinds, kind)
+		} else if !status.Is(err, status.TargetNotFound) {
+			f.unreadKinds[ref.GroupKind] = err
+			f.couldNotRead(ref.Kind+"s", "they are left out", err)
+		}
+	}
+	return kinds
+}

@@ -1,0 +1,148 @@
+package survey
+
+import (
+	"cmp"
+	"slices"
+
+	"schedule.rs/tdset-controller/internal/controller/workload"
+	"schedule.rs/tdset-controller/internal/scaling"
+)
+
+// describe returns the line about one workload in a TDSet's Report.
+func (s *Survey) describe(t *tdset, w *subject) Workload {
+	row, o := w.row(), w.Workload
+	switch {
+	case o == nil && t.policy.OwnsTarget:
+		row.State, row.Goal = Due, t.policy.Replicas
+	case o == nil:
+		row.State, row.Cause = Blocked, "it does not exist"
+	case !w.isScaledBy(t) && t.policy.Deleting:
+		row.State, row.Cause = LeftAlone, "the TDSet is being deleted"
+	case !w.isScaledBy(t) && t.policy.Selector != nil:
+		row.State, row.Cause = LeftAlone, w.plan.WhyLeftAlone(&t.policy.Policy)
+	case !w.isScaledBy(t):
+		row.State, row.Cause = Blocked, cmp.Or(w.plan.WhyLeftAlone(&t.policy.Policy), "the TDSet does not own it")
+	case t.policy.OwnsTarget:
+		row.Goal = w.containerSize(t.policy.Decision)
+		row.State, row.Cause = s.stateOf(t, w, row, scaling.StartIn(&t.Status, w.Ref))
+	default:
+		row.OwnSize, row.Goal = new(w.plan.Size.Own.Min), w.plan.FinalSize()
+		row.State, row.Cause = s.stateOf(t, w, row, w.plan.Start)
+	}
+	return row
+}
+
+// row has what is true of a workload whoever scales it.
+func (w *subject) row() Workload {
+	row := Workload{Kind: w.Ref.Kind, Name: w.Ref.Name}
+	if o := w.Workload; o != nil {
+		// A workload's status does not count the pods that are stopping.
+		row.Size, row.Goal, row.Ready, row.Pods = o.Size.Min, o.Size.Min, o.Ready, max(o.Pods, int32(len(w.pods)))
+	}
+	if len(w.Autoscalers) == 1 && w.plan.HasAutoscaler() {
+		hpa := w.Autoscalers[0]
+		row.HPA = &HPA{Name: hpa.Name, OwnBounds: w.plan.Bounds.Own.String(), Bounds: hpa.Size.String()}
+	}
+	return row
+}
+
+// stateOf is for a workload that the TDSet scales. start is the watch over its pods, or nil.
+func (s *Survey) stateOf(t *tdset, w *subject, row Workload, start *scaling.Start) (_ State, cause string) {
+	o := w.Workload
+	trouble := cmp.Or(o.ReplicaFailure, workload.FirstTrouble(w.pods))
+	if start != nil && start.IsOver(o, row.Goal) {
+		start = nil
+	}
+	switch {
+	case w.plan.Err != nil:
+		return Blocked, w.plan.Err.Error()
+	case row.Goal != row.Size:
+		return Due, ""
+	case start.HasFailed(o, t.policy.ReadyTimeout, s.now):
+		return Failed, trouble
+	case start != nil:
+		return Starting, trouble
+	case row.Ready < row.Size && !o.IsSettled():
+		return NotReady, trouble
+	case row.Size == 0 && row.Pods > 0:
+		return Stopping, ""
+	case row.OwnSize != nil && *row.OwnSize == 0 && row.Size == 0:
+		return Off, ""
+	case row.Size == 0:
+		return Asleep, ""
+	case row.OwnSize == nil:
+		return Awake, ""
+	}
+	return compareWithOwn(w.plan, row.Size), ""
+}
+
+func compareWithOwn(plan scaling.Plan, size int32) State {
+	own, now := plan.Size.Own, scaling.Size{Min: size}
+	if plan.HasAutoscaler() {
+		own, now = plan.Bounds.Own, plan.Bounds.Goal
+	}
+	switch {
+	case now.Min > own.Min:
+		return Raised
+	case now.Min < own.Min || now.Max < own.Max:
+		return Lowered
+	}
+	return Awake
+}
+
+// Unsettled returns the workloads whose pods have yet to be ready or gone.
+func (r Report) Unsettled() []Workload {
+	return slices.DeleteFunc(slices.Clone(r.Workloads), func(w Workload) bool {
+		return !slices.Contains([]State{Failed, Blocked, NotReady, Due, Starting, Stopping}, w.State)
+	})
+}
+
+// Explanation is why one workload has its size.
+type Explanation struct {
+	Workload
+	// By is the TDSet that scales it, without its workloads. It is nil if none does.
+	By *Report
+	// Others are the TDSets that name or select it in vain.
+	Others []Refusal
+	// Owner controls the workload, as in "Book guide". It is "" if nothing does.
+	Owner string
+}
+
+// Refusal is why a TDSet does not scale a workload.
+type Refusal struct{ TDSet, Cause string }
+
+// Explain returns false if the workload does not exist.
+func (s *Survey) Explain(ref scaling.Ref) (e Explanation, found bool) {
+	w := s.in(ref.Namespace).workloads[ref]
+	if w == nil || w.Workload == nil {
+		return e, false
+	}
+	e.Workload = w.row()
+	for _, owner := range w.Workload.OwnerReferences {
+		e.Owner = owner.Kind + " " + owner.Name
+	}
+	for _, t := range s.all {
+		switch {
+		case t.Namespace != ref.Namespace || !t.policy.Covers(ref, w.Workload):
+		case w.isScaledBy(t):
+			e.Workload, e.By = s.describe(t, w), new(s.heading(t))
+		default:
+			e.Others = append(e.Others, Refusal{TDSet: t.Name, Cause: s.describe(t, w).Cause})
+		}
+	}
+	if e.By == nil && w.plan.Held {
+		// A record is left, of a TDSet that is gone, is suspended or asks for it no longer.
+		e.OwnSize, e.Goal = new(w.plan.Size.Own.Min), w.plan.FinalSize()
+	}
+	return e, true
+}
+
+// TargetOf returns the workload that an HPA scales.
+func (s *Survey) TargetOf(hpa scaling.Ref) (_ scaling.Ref, found bool) {
+	for _, o := range s.objects {
+		if o.Ref() == hpa {
+			return o.Key(), true
+		}
+	}
+	return scaling.Ref{}, false
+}
