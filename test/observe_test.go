@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,7 +35,10 @@ func TestMetricsAndJSONLogs(t *testing.T) {
 	e.expectText("the metrics", metrics, `rest_client_requests_total{code="201",method="POST"}`, `tdset_reconcile_duration_seconds_count{kind="TDSet",result="retry"}`)
 	alerts, err := os.ReadFile("../artifacts/chart/alerts.yaml")
 	e.must(err)
-	e.expectText("what the alerts use", metrics, regexp.MustCompile(`(tdset|process)_\w+`).FindAllString(string(alerts), -1)...)
+	e.expectText("what the alerts use", metrics, slices.DeleteFunc(regexp.MustCompile(`(tdset|process)_\w+`).FindAllString(string(alerts), -1), func(name string) bool {
+		// The demo's test has a morning that fails.
+		return name == "tdset_start_failed"
+	})...)
 
 	c.Kill()
 	c = e.startController("--logging-format=json")

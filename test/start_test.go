@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -182,4 +183,20 @@ func TestPodEventsDoNotEachWriteStatus(t *testing.T) {
 	report(appsv1.DeploymentStatus{Replicas: 60, ReadyReplicas: 60})
 	e.awaitTDSet("nights", "Reconciled")
 	expect(e, "status writes for twenty pod events", strings.Count(c.takeWrites(), "tdsets/nights/status"), 1)
+
+	// Under a cap an HPA changes the size, and so what is saved. Those changes are gathered too.
+	e.apply(hpa("web", "", 80, 100))
+	e.awaitState(webHPA, "60-60 own 80-100")
+	c.take()
+	const changes = 30
+	for size := range int32(changes) {
+		c.reconcileAfter("Workload", "Deployment.apps/web", func() {
+			scale := &autoscalingv1.Scale{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: autoscalingv1.ScaleSpec{Replicas: 59 - size}}
+			_, err := e.kube.AppsV1().Deployments(e.namespace).UpdateScale(t.Context(), "web", scale, metav1.UpdateOptions{})
+			e.must(err)
+		})
+	}
+	eventually(e, "the pods that are saved", 80-60+changes, func() int64 { return e.tdset("nights").Status.Saved.Replicas })
+	writes := strings.Count(c.takeWrites(), "tdsets/nights/status")
+	expect(e, fmt.Sprintf("%d status writes are far fewer than changes", writes), writes <= changes/2, true)
 }

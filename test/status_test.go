@@ -26,7 +26,7 @@ func (e *env) reports(stdin, args string) (reports []survey.Report) {
 	out, err := e.tryPlugin(stdin, strings.Fields("status -o json "+args)...)
 	e.must(err)
 	// Warnings come before the list.
-	e.must(json.Unmarshal([]byte(out[strings.Index(out, "[\n"):]), &reports))
+	e.must(json.Unmarshal([]byte(out[max(0, strings.Index(out, "[\n")):]), &reports))
 	return reports
 }
 
@@ -111,6 +111,7 @@ func TestThePluginAgreesWithTheController(t *testing.T) {
 		"deploy/web":                      {"has a size of 1", "Its own size is 4", "TDSet nights runs at most 1 replica a workload (holiday) until Thu 2060-01-01", "kubectl tdset wake nights -n " + e.namespace},
 		"hpa api":                         {"Deployment api", "has the bounds 1-1, and its own are 3-9"},
 		"Deployment/vpn":                  {"TDSet nights leaves it alone: it has the annotation", "No TDSet scales it"},
+		"deploy/small":                    {"State: awake", "kubectl tdset sleep nights"},
 		"deploy/shop":                     {"TDSet shop runs 1 replica (default)", "kubectl tdset override shop --replicas"},
 		"widgets." + e.widgetGroup + "/w": {"TDSet widget runs 2 replicas", "kubectl tdset wake widget --for 2h"},
 	} {
@@ -159,6 +160,9 @@ func TestWakeAndSleep(t *testing.T) {
 		e.must(err)
 		e.expectText("on a terminal", string(screen), "0 of 1 workloads are ready. Waiting for web\x1b[K\r", "Unschedulable")
 	}
+
+	_, err = e.tryPlugin("", "wake", "--wait", "--for=8s")
+	e.expectText("an override that ends first", fmt.Sprint(err), "exit status 1", "its override has ended")
 
 	_, err = e.tryPlugin("", "wake", "shop")
 	e.expectText("wake with a container", fmt.Sprint(err), "no size of its own")

@@ -4,7 +4,7 @@ groups:
   - name: tdset-controller
     rules:
       - alert: TDSetMorningFailed
-        expr: max by (namespace, name) (tdset_stalled{job=~".+", reason="PodsNotReady"})
+        expr: max by (namespace, name) (tdset_start_failed{job=~".+"})
         for: 30s
         labels: {severity: critical}
         annotations:
@@ -47,10 +47,11 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "No replica of tdset-controller{{ with $labels.job }} in the job {{ . }}{{ end }} is working, so its workloads are not scaled."
-      # An informer that fails tries again at least once a minute.
+      # An informer that fails tries again at least once a minute. An error stays
+      # in the range for three minutes, so this takes five minutes of them.
       - alert: TDSetControllerBlind
         expr: max by (job, instance) (increase(tdset_watch_errors_total{job=~".+"}[3m])) > 0
-        for: 5m
+        for: 8m
         labels: {severity: critical}
         annotations:
           summary: "The watches of tdset-controller at {{ $labels.instance }} keep failing, so it works from old caches. Its log has the cause."

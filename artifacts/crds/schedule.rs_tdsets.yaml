@@ -796,24 +796,30 @@ spec:
                 type: string
               starting:
                 description: The first 50 workloads that were raised or woken and
-                  are not ready yet. A controller that restarts goes on watching these.
+                  are not ready yet. A controller that restarts goes on waiting for
+                  these.
                 items:
                   description: StartingWorkload is one whose pods are awaited.
                   properties:
+                    failed:
+                      description: Its pods cannot be created, or were not ready in
+                        time.
+                      type: boolean
                     kind:
                       description: The workload's kind, such as Deployment.
                       type: string
                     name:
                       description: The workload's name.
                       type: string
+                    readyBefore:
+                      description: How many pods were ready before it was lowered,
+                        if not all. No more than that have to turn ready.
+                      format: int32
+                      type: integer
                     since:
                       description: When it was raised. readyTimeout counts from then.
                       format: date-time
                       type: string
-                    unreadyBefore:
-                      description: It was not ready before either, so its pods only
-                        have to be created.
-                      type: boolean
                   required:
                   - kind
                   - name

@@ -126,7 +126,8 @@ func (e *editor) find(ctx context.Context, name string) ([]schedulev1.TDSet, err
 	var names []string
 	var selectors []schedulev1.TDSet
 	for _, tds := range list.Items {
-		if names = append(names, tds.Name); tds.Spec.Selector != nil {
+		names = append(names, tds.Name)
+		if tds.Spec.Selector != nil {
 			selectors = append(selectors, tds)
 		}
 	}

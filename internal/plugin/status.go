@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -60,8 +59,8 @@ func (o *statusOptions) run(cmd *cobra.Command, name string) error {
 		if in, err = readFiles(cmd.Context(), o.files, cmd.InOrStdin(), time.Now()); err != nil {
 			return err
 		}
-		// A Calendar that the file lacks may be in the cluster, and the report says if it is not.
-		in.warnings = slices.DeleteFunc(in.warnings, func(warning string) bool { return strings.Contains(warning, ".calendar: ") })
+		// The warnings are validate's, and know nothing of the cluster's Calendars. The report has its own.
+		in.warnings = nil
 		// An invalid TDSet fails the command, but does not hide the others.
 		in.report(cmd.ErrOrStderr())
 	}

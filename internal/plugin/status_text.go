@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	tdsetcontroller "schedule.rs/tdset-controller/internal/controller/tdset"
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/plugin/survey"
@@ -33,7 +34,7 @@ func writeReports(w io.Writer, reports []survey.Report, width int) (err error) {
 		}
 		say(w, "%s/%s %s", r.Namespace, r.Name, describeSchedule(r))
 		if r.Stalled {
-			say(w, "Stalled (%s): %s", r.Reason, strings.Replace(r.Message, " See: kubectl tdset status "+r.Name+" -n "+r.Namespace, "", 1))
+			say(w, "Stalled (%s): %s", r.Reason, strings.Replace(r.Message, tdsetcontroller.StatusHint(r.Namespace, r.Name), "", 1))
 		} else if r.Reason == survey.NotReported || r.Reason == status.Retrying {
 			say(w, "%s: %s", r.Reason, r.Message)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/utils/ptr"
 
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/observe/timeline"
@@ -21,7 +22,7 @@ import (
 // namedOnTimeout is how many workloads the error names.
 const namedOnTimeout = 20
 
-var errDeleted = errors.New("it has been deleted")
+var errOvertaken = errors.New("its override has ended, or someone has changed or deleted it")
 
 // awaitPods returns when every workload of these TDSets has its size, and its pods are ready or gone.
 func (c *cluster) awaitPods(cmd *cobra.Command, tdsets []*schedulev1.TDSet, goal string, started time.Time, limit time.Duration) error {
@@ -34,7 +35,7 @@ func (c *cluster) awaitPods(cmd *cobra.Command, tdsets []*schedulev1.TDSet, goal
 	err := wait.PollUntilContextCancel(waiting, time.Second, true, func(context.Context) (bool, error) {
 		if readErr = c.refresh(cmd.Context(), tdsets, reports); readErr != nil {
 			// Any other error may pass, as when the server is away for a moment.
-			return apierrors.IsForbidden(readErr) || errors.Is(readErr, errDeleted), nil
+			return apierrors.IsForbidden(readErr) || errors.Is(readErr, errOvertaken), nil
 		}
 		unsettled, all := countUnsettled(reports)
 		bar.show(fmt.Sprintf("%v: %d of %d workloads are %s. Waiting for %s", time.Since(started).Round(time.Second), all-len(unsettled), all, goal, strings.Join(unsettled, ", ")))
@@ -42,9 +43,13 @@ func (c *cluster) awaitPods(cmd *cobra.Command, tdsets []*schedulev1.TDSet, goal
 	})
 	bar.show("")
 	if readErr != nil {
-		return fmt.Errorf("the change is saved, but the pods cannot be watched: %w", readErr)
+		return fmt.Errorf("the change is saved, but the wait for its pods has failed: %w", readErr)
 	}
 
+	// The same rights are missing in most namespaces, so the first stands for all.
+	for _, unread := range reports[0].Unread {
+		say(cmd.ErrOrStderr(), "warning: %s.", unread)
+	}
 	unsettled, all := countUnsettled(reports)
 	if err == nil {
 		say(cmd.OutOrStdout(), "The pods of %s are %s, after %v.", plural(all, "workload"), goal, time.Since(started).Round(time.Second))
@@ -69,8 +74,9 @@ func (c *cluster) refresh(ctx context.Context, tdsets []*schedulev1.TDSet, repor
 			return err
 		}
 		report := found.Reports(tds.Name)
-		if len(report) == 0 {
-			return fmt.Errorf("TDSet %s/%s: %w", tds.Namespace, tds.Name, errDeleted)
+		// Pods that have settled at some other count are not what was asked for.
+		if len(report) == 0 || report[0].Rule != "override" || !ptr.Equal(report[0].Replicas, countOf(tds.Spec.Override)) {
+			return fmt.Errorf("TDSet %s/%s: %w", tds.Namespace, tds.Name, errOvertaken)
 		}
 		if err := report[0].WorkloadsErr; err != nil {
 			return err
@@ -78,6 +84,13 @@ func (c *cluster) refresh(ctx context.Context, tdsets []*schedulev1.TDSet, repor
 		reports[i] = &report[0]
 	}
 	return nil
+}
+
+func countOf(o *schedulev1.Override) *int32 {
+	if o == nil || o.Replica == nil {
+		return nil
+	}
+	return new(int32(*o.Replica))
 }
 
 func countUnsettled(reports []*survey.Report) (names []string, all int) {

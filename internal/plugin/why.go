@@ -102,6 +102,9 @@ func writeExplanation(w io.Writer, e survey.Explanation, namespace string) {
 			say(w, "The TDSet reports %s. See: kubectl tdset status %s -n %s", by.Reason, by.Name, namespace)
 		}
 		say(w, "%s -n %s", advice(e), namespace)
+		if by.Rule == "override" {
+			say(w, "To go back to the schedule: kubectl tdset override %s --clear -n %s", by.Name, namespace)
+		}
 	case e.OwnSize != nil && e.Goal != e.Size:
 		say(w, "No TDSet asks for it any more, so a running controller gives it its own size back. Without one: kubectl tdset release -n %s", namespace)
 	case e.OwnSize != nil:
@@ -119,21 +122,21 @@ func advice(e survey.Explanation) string {
 	if by.IsCap {
 		them = "it, and all that the TDSet selects"
 	}
+	// The end of an override need not be followed by a change of the schedule.
 	end := ""
-	if by.NextChange == nil {
+	if by.NextChange == nil || by.Rule == "override" {
 		end = " --for 2h"
 	}
+	isLowered := e.OwnSize != nil && e.Goal < *e.OwnSize || e.State == survey.Lowered
 	switch {
-	case by.Rule == "override":
-		return "To go back to the schedule: kubectl tdset override " + by.Name + " --clear"
+	case isLowered:
+		return fmt.Sprintf("To wake %s: kubectl tdset wake %s%s", them, by.Name, end)
 	case by.Suspended && by.Rule != "":
 		return "To follow the schedule again: kubectl tdset resume " + by.Name
 	case e.State == survey.Off && (by.IsCap || by.Replicas == nil):
 		return fmt.Sprintf("To start it, deploy it with a size. While the TDSet is awake, this does too: kubectl scale %s/%s --replicas 1", strings.ToLower(e.Kind), e.Name)
-	case by.Replicas == nil:
+	case by.IsCap || by.Replicas == nil && !by.OwnsTarget:
 		return fmt.Sprintf("To stop %s: kubectl tdset sleep %s%s", them, by.Name, end)
-	case by.IsCap || !by.OwnsTarget && e.Goal < *e.OwnSize:
-		return fmt.Sprintf("To wake %s: kubectl tdset wake %s%s", them, by.Name, end)
 	}
-	return fmt.Sprintf("To run another count: kubectl tdset override %s --replicas %d --for 2h", by.Name, *by.Replicas+1)
+	return fmt.Sprintf("To run another count: kubectl tdset override %s --replicas %d --for 2h", by.Name, e.Goal+1)
 }

@@ -52,6 +52,7 @@ func (plan *Plan) reportDataLoss(w *Object) {
 	case holder == nil || holder.Suspended:
 	case holder.Selector != nil:
 		plan.PassedOver, plan.Warnings = !plan.Held, append(plan.Warnings, message)
+		plan.Unselectable = "lowering it would delete its volumes"
 	default:
 		plan.addErr(status.Stalled(status.WouldLoseData, "%s", message))
 	}

@@ -2,61 +2,7 @@
 // it there without losing its own size. It is pure: it has no client and no clock.
 package scaling
 
-import (
-	"errors"
-	"time"
-
-	"schedule.rs/tdset-controller/internal/kube/alarm"
-)
-
-// Plan is what to do about a Snapshot.
-type Plan struct {
-	// Holder is the TDSet that decides the size, or nil. Conflict says why others cannot.
-	Holder   *Policy
-	Conflict error
-	// Held says that the workload or its HPA is held now. PassedOver says that Holder leaves it alone, to protect its data.
-	Held, PassedOver bool
-	// Unselectable says why no selector scales the workload, whichever TDSet may hold it.
-	Unselectable string
-	// Size is for the workload, and Bounds for its HPA.
-	Size, Bounds OwnAndGoal
-	// Start is set while the pods of a workload that we raised are awaited.
-	Start *Start
-	// AwaitsStatus says that a record is kept until Holder's status lists the Start.
-	AwaitsStatus bool
-	// Writes has the HPAs first, so that a workload wakes within its new bounds.
-	Writes []Write
-	// Err is what a person must cure, and Warnings what one should look at.
-	Err      error
-	Warnings []string
-	Memory   Memory
-	// WakeAt is when to decide again even if nothing changes; zero is never.
-	WakeAt time.Time
-
-	// blockedSize is the size that the workload was not lowered to, to protect its data.
-	blockedSize *int32
-	// before is how the workload was doing before it was lowered, by the objects' records.
-	before Health
-}
-
-// OwnAndGoal is an object's own size, and the size that it is to have now.
-type OwnAndGoal struct{ Own, Goal Size }
-
-// WhyLeftAlone returns why a selector that matches the workload does not scale it, or "" if it does.
-func (plan *Plan) WhyLeftAlone(selector *Policy) string {
-	switch holder := plan.Holder; {
-	case plan.PassedOver:
-		return "lowering it would delete its volumes"
-	case holder != nil && holder.UID == selector.UID:
-		return ""
-	case holder != nil && (holder.Selector == nil || plan.Unselectable == ""):
-		return "TDSet " + holder.Name + " scales it"
-	}
-	return plan.Unselectable
-}
-
-func (plan *Plan) addErr(err error)    { plan.Err = errors.Join(plan.Err, err) }
-func (plan *Plan) wakeBy(at time.Time) { plan.WakeAt = alarm.Earliest(plan.WakeAt, at) }
+import "time"
 
 // Decide finds the holder afresh each time. With no holder the objects get their
 // own sizes back, so neither a deletion nor a hand-over is a special case.
@@ -77,7 +23,7 @@ func Decide(s Snapshot, now time.Time) Plan {
 		plan.reportDataLoss(s.Workload)
 	}
 	if s.Workload != nil {
-		plan.watchStart(s, now)
+		plan.trackStart(s, now)
 	}
 	return plan
 }

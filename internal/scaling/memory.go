@@ -9,8 +9,8 @@ import (
 	"schedule.rs/tdset-controller/internal/kube/status"
 )
 
-// Memory is what the process remembers of a workload and its HPAs: a rival's changes, the watch over
-// a start, and the last record, in case kubectl replace removes it. All else is stored on the objects.
+// Memory is what the process remembers of a workload and its HPAs: a rival's changes, a start
+// that is not over, and the last record, in case kubectl replace removes it. All else is stored on the objects.
 type Memory []history
 
 // of goes by UID, so that an object that is created anew has no history.
@@ -43,7 +43,7 @@ type history struct {
 	// wroteAt is when we last set out to change the size.
 	wroteAt time.Time
 	rival   *rival
-	// start is the watch over the workload's pods, if one is on.
+	// start is set while the workload's pods are awaited.
 	start *Start
 }
 

@@ -46,7 +46,7 @@ type heldNote struct {
 	// Applied, From and Before are as in Record. Format 1 has none of them, and no Label.
 	Applied string `json:"applied,omitempty"`
 	From    string `json:"from,omitempty"`
-	Before  Health `json:"before,omitempty"`
+	Before  Health `json:"before,omitzero"`
 }
 
 // marks are our label and annotations as they stand on an object. Record works out whether to believe them.

@@ -71,28 +71,6 @@ func (p Pods) AsSavings() schedulev1.Savings {
 	}
 }
 
-// addSizes notes the own size and the goal of the workload or of its HPA.
-func (plan *Plan) addSizes(current withRecord, goal Write) {
-	sizes := OwnAndGoal{Own: current.ownSize(), Goal: goal.To}
-	if current.Target == nil {
-		plan.Size = sizes
-	} else {
-		plan.Bounds = sizes
-	}
-}
-
-// HasAutoscaler reports whether Bounds is set.
-func (plan *Plan) HasAutoscaler() bool { return plan.Bounds != OwnAndGoal{} }
-
-// FinalSize returns the workload's size once the writes are done, and its HPA has acted on them.
-func (plan *Plan) FinalSize() int32 {
-	size := plan.Size.Goal.Min
-	if plan.HasAutoscaler() && size > 0 {
-		return min(max(size, plan.Bounds.Goal.Min), plan.Bounds.Goal.Max)
-	}
-	return size
-}
-
 // PodsSavedAt returns how many pods fewer than its own size the workload runs, if it has this size.
 func (plan *Plan) PodsSavedAt(size int32) int32 {
 	own := plan.Size.Own.Min

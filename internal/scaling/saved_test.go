@@ -60,7 +60,6 @@ func TestPodsSaved(t *testing.T) {
 
 func TestWhyAWorkloadIsLeftAlone(t *testing.T) {
 	for want, edit := range map[string]func(*Snapshot){
-		"":                                     func(*Snapshot) {},
 		"TDSet days scales it":                 func(s *Snapshot) { s.Candidates = append(s.Candidates, count(1, younger)) },
 		"lowering it would delete its volumes": func(s *Snapshot) { s.Workload.deletesClaims = true },
 		"it is tdset-controller itself":        func(s *Snapshot) { s.IsSelf = true },
@@ -69,8 +68,9 @@ func TestWhyAWorkloadIsLeftAlone(t *testing.T) {
 		nights := count(0, selector)
 		s := snapshot("3", "", nights)
 		edit(&s)
-		if plan := Decide(s, midnight); plan.WhyLeftAlone(nights) != want {
-			t.Errorf("got %q, want %q", plan.WhyLeftAlone(nights), want)
+		plan := Decide(s, midnight)
+		if got := WhyLeftAlone(nights, plan.Holder, plan.Unselectable); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -15,12 +15,17 @@ type Snapshot struct {
 	Autoscalers []*Object
 	// Candidates are the TDSets that ask for it, and any that its records name.
 	Candidates []*Policy
-	// statuses has the stored status of each of the Candidates.
-	statuses []*schedulev1.TDSetStatus
+	// statuses has what the Candidates have last reported.
+	statuses []reported
 	// IsSelf says that the controller's pod belongs to this Deployment, which no selector may put to sleep.
 	IsSelf bool
 	// Memory is that of the last Plan for this workload.
 	Memory Memory
+}
+
+type reported struct {
+	by     *Policy
+	status *schedulev1.TDSetStatus
 }
 
 // Objects returns the HPAs, and then the workload if it exists.
@@ -44,15 +49,17 @@ func (s Snapshot) WithCandidate(p *Policy, seen *schedulev1.TDSetStatus) Snapsho
 	// A TDSet with a container scales its Deployment itself. It needs Decide only for an HPA.
 	asks := p.Covers(s.Ref, s.Workload) && (!p.OwnsTarget || len(s.Autoscalers) > 0)
 	if asks || slices.Contains(s.RecordedBy(), p.Name) {
-		s.Candidates, s.statuses = append(slices.Clip(s.Candidates), p), append(slices.Clip(s.statuses), seen)
+		s.Candidates, s.statuses = append(slices.Clip(s.Candidates), p), append(slices.Clip(s.statuses), reported{p, seen})
 	}
 	return s
 }
 
 // statusOf returns what a candidate has last reported.
 func (s Snapshot) statusOf(p *Policy) *schedulev1.TDSetStatus {
-	if i := slices.Index(s.Candidates, p); i >= 0 && i < len(s.statuses) {
-		return s.statuses[i]
+	for _, r := range s.statuses {
+		if r.by == p {
+			return r.status
+		}
 	}
 	return &schedulev1.TDSetStatus{}
 }

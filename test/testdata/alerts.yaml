@@ -2,7 +2,7 @@
 rule_files: [rules.yaml]
 evaluation_interval: 1m
 tests:
-  - name: all is well, with a standby, a hand-over, a prompt boundary and one failed watch
+  - name: all is well, with a standby, a hand-over, a prompt boundary and watches that fail for three minutes
     interval: 1m
     input_series:
       - {series: 'tdset_leader{job="a/tdset-controller", instance="1"}', values: 1x10 0x20}
@@ -10,7 +10,7 @@ tests:
       - {series: 'process_start_time_seconds{job="a/tdset-controller", instance="1"}', values: 0x30}
       - {series: 'tdset_boundary_lateness_seconds_count{job="a/tdset-controller", instance="1"}', values: 1x5 2x25}
       - {series: 'tdset_boundary_lateness_seconds_bucket{job="a/tdset-controller", instance="1", le="60.0"}', values: 1x5 2x25}
-      - {series: 'tdset_watch_errors_total{job="a/tdset-controller", instance="1"}', values: 0x5 8x25}
+      - {series: 'tdset_watch_errors_total{job="a/tdset-controller", instance="1"}', values: 0x5 8 16 24x23}
       - {series: 'tdset_next_change_timestamp_seconds{job="a/tdset-controller", namespace="shop", name="nights"}', values: 360x6 90000x24}
       - {series: 'tdset_retrying{job="a/tdset-controller", namespace="shop", name="nights"}', values: _x5 1 stale}
       - {series: 'tdset_stalled{job="a/tdset-controller", namespace="shop", name="nights", reason="Conflict"}', values: 1x3 stale}
@@ -22,6 +22,7 @@ tests:
     input_series:
       - {series: 'tdset_leader{job="a/tdset-controller"}', values: 1x20}
       - {series: 'tdset_stalled{job="a/tdset-controller", namespace="shop", name="nights", reason="PodsNotReady"}', values: 1x10 stale}
+      - {series: 'tdset_start_failed{job="a/tdset-controller", namespace="shop", name="nights"}', values: 1x10 stale}
     alert_rule_test:
       - alertname: TDSetMorningFailed
         eval_time: 1m
@@ -118,5 +119,5 @@ tests:
       - {series: 'tdset_leader{job="a/tdset-controller"}', values: 1x30}
       - {series: 'tdset_watch_errors_total{job="a/tdset-controller", instance="1"}', values: 0+1x15 15x15}
     promql_expr_test:
-      - {eval_time: 7m, expr: *firing, exp_samples: [{labels: '{alertname="TDSetControllerBlind"}', value: 1}]}
+      - {eval_time: 10m, expr: *firing, exp_samples: [{labels: '{alertname="TDSetControllerBlind"}', value: 1}]}
       - {eval_time: 20m, expr: *firing}

@@ -100,7 +100,7 @@ func (s *Set) OwnedDeployment(name cache.ObjectName) (*appsv1.Deployment, error)
 // full. Before that, a missing object could be one that is yet to be listed.
 func (s *Set) Start(ctx context.Context) error {
 	for _, informer := range s.All() {
-		if err := informer.SetWatchErrorHandlerWithContext(countDecodeErrors); err != nil {
+		if err := informer.SetWatchErrorHandlerWithContext(countOtherErrors); err != nil {
 			return err
 		}
 	}
@@ -114,8 +114,8 @@ func (s *Set) Start(ctx context.Context) error {
 	)
 }
 
-// countDecodeErrors counts what the client's transport cannot see: an answer that arrived and could not be used.
-func countDecodeErrors(ctx context.Context, r *cache.Reflector, err error) {
+// countOtherErrors counts what the client's transport cannot see: an error with no status code, as from an object that does not decode.
+func countOtherErrors(ctx context.Context, r *cache.Reflector, err error) {
 	if _, isRefusal := errors.AsType[*apierrors.StatusError](err); !isRefusal {
 		metrics.WatchErrors.Inc()
 	}

@@ -1,6 +1,7 @@
 package tdset
 
 import (
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -17,12 +18,13 @@ func gauge(name, help string, more ...string) *prometheus.Desc {
 }
 
 var (
-	desired    = gauge("tdset_desired_replicas", "The count that the schedule gives. Absent while released.")
-	ready      = gauge("tdset_ready_replicas", "The ready pods of a TDSet's workloads.")
-	nextChange = gauge("tdset_next_change_timestamp_seconds", "When the count next changes. In the past, it means that no controller has acted.")
-	stalled    = gauge("tdset_stalled", "1 while a person must act, and else absent.", "reason")
-	retrying   = gauge("tdset_retrying", "1 while a request for a TDSet keeps failing, and else absent.")
-	overridden = gauge("tdset_override_active", "1 while an override applies, and else absent.")
+	desired     = gauge("tdset_desired_replicas", "The count that the schedule gives. Absent while released.")
+	ready       = gauge("tdset_ready_replicas", "The ready pods of a TDSet's workloads.")
+	nextChange  = gauge("tdset_next_change_timestamp_seconds", "When the count next changes. In the past, it means that no controller has acted.")
+	stalled     = gauge("tdset_stalled", "1 while a person must act, and else absent.", "reason")
+	retrying    = gauge("tdset_retrying", "1 while a request for a TDSet keeps failing, and else absent.")
+	overridden  = gauge("tdset_override_active", "1 while an override applies, and else absent.")
+	failedStart = gauge("tdset_start_failed", "1 while a workload that was raised has failed to start, and else absent.")
 
 	savedReplicas = gauge("tdset_saved_replicas", "The pods that do not run because workloads are held below their own sizes.")
 	savedCPU      = gauge("tdset_saved_cpu_cores", "The CPU that those pods would request.")
@@ -38,7 +40,7 @@ func RegisterMetrics(listers ...schedulelisters.TDSetLister) error {
 type collector []schedulelisters.TDSetLister
 
 func (collector) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{desired, ready, nextChange, stalled, retrying, overridden, savedReplicas, savedCPU, savedMemory} {
+	for _, desc := range []*prometheus.Desc{desired, ready, nextChange, stalled, retrying, overridden, failedStart, savedReplicas, savedCPU, savedMemory} {
 		out <- desc
 	}
 }
@@ -72,6 +74,11 @@ func collect(out chan<- prometheus.Metric, tds *schedulev1.TDSet) {
 	}
 	if stall := meta.FindStatusCondition(seen.Conditions, status.TypeStalled); stall != nil {
 		report(stalled, 1, stall.Reason)
+	}
+	// Another stall may have taken the reason.
+	if ready := meta.FindStatusCondition(seen.Conditions, status.TypeReady); ready != nil && ready.Reason == status.PodsNotReady ||
+		slices.ContainsFunc(seen.Starting, func(w schedulev1.StartingWorkload) bool { return w.Failed }) {
+		report(failedStart, 1)
 	}
 	if c := meta.FindStatusCondition(seen.Conditions, status.TypeReconciling); c != nil && c.Reason == status.Retrying {
 		report(retrying, 1)

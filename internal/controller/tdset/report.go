@@ -85,8 +85,8 @@ func (r *Reconciler) Report(ctx context.Context, name cache.ObjectName, now time
 	if current.OwnsTarget {
 		summary.Starting = r.containerStart(tds, current, noted.raised, now)
 	}
-	starts := sortStarts(summary.Starting, current.ReadyTimeout, now)
-	report.AddFirst(r.explainFailures(ctx, tds, starts.failed, now))
+	starts := classifyStarts(summary, &tds.Status, now)
+	report.AddAhead(r.explainFailures(ctx, tds, starts.failed, now))
 	wakeAt = alarm.Earliest(wakeAt, starts.wakeAt)
 
 	// 4. Write status, if it has changed.
@@ -98,9 +98,11 @@ func (r *Reconciler) Report(ctx context.Context, name cache.ObjectName, now time
 	if writeErr == nil && noted.raised {
 		r.updateNotes(name, func(n *notes) { n.raised = false })
 	}
-	if stored, found := r.Policies.TDSets.Get(name); found && len(stored.Status.Starting) > 0 {
-		for _, ref := range summary.AwaitingStatus {
-			r.RequeueWorkload(ref)
+	if stored, found := r.Policies.TDSets.Get(name); found {
+		for _, one := range summary.AwaitingStatus {
+			if !one.NeedsRecord(&stored.Status) || one.IsOver(now) {
+				r.RequeueWorkload(one.Workload.Ref())
+			}
 		}
 	}
 	return wakeAt, errors.Join(retryErr, writeErr)
@@ -109,7 +111,7 @@ func (r *Reconciler) Report(ctx context.Context, name cache.ObjectName, now time
 // statusOf returns the status that a TDSet should have. report has its errors.
 func (r *Reconciler) statusOf(tds *schedulev1.TDSet, current *policy.Compiled, summary workload.Summary, starts starts, report status.Report, now time.Time) schedulev1.TDSetStatus {
 	seen := schedulev1.TDSetStatus{
-		ObservedGeneration: tds.Generation, ActiveRule: current.Rule, DesiredReplicas: scaling.CountOf(current.Decision), Starting: starts.list(),
+		ObservedGeneration: tds.Generation, ActiveRule: current.Rule, DesiredReplicas: scaling.CountOf(current.Decision), Starting: starts.listed,
 		Target: current.Target.Kind + "/" + current.Target.Name, ReadyReplicas: summary.Ready, Warnings: slices.Concat(current.Warnings, summary.Warnings),
 	}
 	if next := current.Next; next != nil {

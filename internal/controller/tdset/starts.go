@@ -27,63 +27,83 @@ const (
 
 // starts is the workloads that a TDSet has raised, and that do not have their pods yet.
 type starts struct {
-	failed, pending []workload.Starting
-	// awaited counts the pending ones that have to turn ready.
+	failed []scaling.Progress
+	// awaited counts those that still have time for their pods to turn ready.
 	awaited int
+	// listed is status.starting.
+	listed []schedulev1.StartingWorkload
 	// wakeAt is when the next one runs out of time, or the causes are due to be read again.
 	wakeAt time.Time
 }
 
-func sortStarts(all []workload.Starting, timeout time.Duration, now time.Time) (s starts) {
-	slices.SortFunc(all, func(a, b workload.Starting) int {
+func classifyStarts(summary workload.Summary, stored *schedulev1.TDSetStatus, now time.Time) (s starts) {
+	slices.SortFunc(summary.Starting, func(a, b scaling.Progress) int {
 		return cmp.Or(cmp.Compare(a.Workload.Kind.Kind, b.Workload.Kind.Kind), cmp.Compare(a.Workload.Name, b.Workload.Name))
 	})
-	for _, one := range all {
-		if one.HasFailed(one.Workload, timeout, now) {
+	var pending []scaling.Progress
+	for _, one := range summary.Starting {
+		switch {
+		case one.IsOver(now):
+		case one.HasFailed(now):
 			s.failed, s.wakeAt = append(s.failed, one), alarm.Earliest(s.wakeAt, now.Add(diagnoseEvery))
-			continue
-		}
-		s.pending, s.wakeAt = append(s.pending, one), alarm.Earliest(s.wakeAt, one.Deadline(timeout))
-		if !one.UnreadyBefore {
-			s.awaited++
+		default:
+			pending = append(pending, one)
+			if now.Before(one.Deadline()) {
+				s.wakeAt = alarm.Earliest(s.wakeAt, one.Deadline())
+			}
+			if one.AwaitsReadyPods() {
+				s.awaited++
+			}
 		}
 	}
+
+	s.listed = listStarts(slices.Concat(s.failed, pending), summary.Unread, stored, now)
 	return s
 }
 
-// list returns status.starting. If it cannot hold them all, the failed ones matter most.
-func (s starts) list() (listed []schedulev1.StartingWorkload) {
-	all := slices.Concat(s.failed, s.pending)
-	for _, one := range all[:min(len(all), scaling.ListedStarts)] {
-		listed = append(listed, one.AsListed(one.Workload.Ref()))
+// listStarts returns status.starting. What it lists already keeps its place, since that workload's
+// record may be gone. So does a workload that could not be read.
+func listStarts(all []scaling.Progress, unread []scaling.Ref, stored *schedulev1.TDSetStatus, now time.Time) (listed []schedulev1.StartingWorkload) {
+	for _, old := range stored.Starting {
+		isOld := func(ref scaling.Ref) bool { return ref.Kind == old.Kind && ref.Name == old.Name }
+		if i := slices.IndexFunc(all, func(one scaling.Progress) bool { return isOld(one.Workload.Ref()) }); i >= 0 {
+			listed = append(listed, all[i].AsListed(now))
+		} else if slices.ContainsFunc(unread, isOld) {
+			listed = append(listed, old)
+		}
+	}
+	for _, one := range all {
+		if len(listed) < scaling.ListedStarts && scaling.StartIn(stored, one.Workload.Ref()) == nil {
+			listed = append(listed, one.AsListed(now))
+		}
 	}
 	return listed
 }
 
 // containerStart does for a TDSet's own Deployment what scaling.Decide does for any other workload.
 // Those pods are the TDSet's own, so they are expected to start even if they were broken before.
-func (r *Reconciler) containerStart(tds *schedulev1.TDSet, current *policy.Compiled, raised bool, now time.Time) []workload.Starting {
-	d, found := r.Children.Deployments.Get(r.owner(tds, nil), current.Target.Name)
-	if !found {
-		return nil
-	}
-	w, start := scaling.FromDeployment(d), scaling.StartIn(&tds.Status, current.Target)
+func (r *Reconciler) containerStart(tds *schedulev1.TDSet, current *policy.Compiled, raised bool, now time.Time) []scaling.Progress {
+	start := scaling.StartIn(&tds.Status, current.Target)
 	// The stored count shows a rise that an earlier process made and did not report.
 	if stored := tds.Status.DesiredReplicas; stored != nil && *stored < current.Replicas && !current.Suspended {
 		raised = true
 	}
-	if raised && !start.HasFailed(w, current.ReadyTimeout, now) {
-		start = scaling.NewStart(now)
-	}
-	size := w.Size.Min
-	if !current.Suspended && size > 0 && len(r.Workloads.Autoscalers(current.Target)) > 0 {
-		// The HPA is about to follow its new minimum.
-		size = max(size, current.Replicas)
-	}
-	if start == nil || start.IsOver(w, size) {
+	if start == nil && !raised {
 		return nil
 	}
-	return []workload.Starting{{Start: start, Workload: w, Size: size}}
+	d, found := r.Children.Deployments.Get(r.owner(tds, nil), current.Target.Name)
+	if !found {
+		return nil
+	}
+	progress := scaling.Progress{Start: start, Workload: scaling.FromDeployment(d), Size: *d.Spec.Replicas, Timeout: current.ReadyTimeout}
+	if !current.Suspended && progress.Size > 0 && len(r.Workloads.Autoscalers(current.Target)) > 0 {
+		// The HPA is about to follow its new minimum.
+		progress.Size = max(progress.Size, current.Replicas)
+	}
+	if raised && !progress.HasFailed(now) {
+		progress.Start = scaling.NewStart(scaling.Health{}, now)
+	}
+	return []scaling.Progress{progress}
 }
 
 // diagnosis is why some starts have failed, as it was read at one time. It is replaced, never changed.
@@ -93,7 +113,7 @@ type diagnosis struct {
 }
 
 // explainFailures returns the Stall for the starts that have failed, or nil if there are none.
-func (r *Reconciler) explainFailures(ctx context.Context, tds *schedulev1.TDSet, failed []workload.Starting, now time.Time) *status.Stall {
+func (r *Reconciler) explainFailures(ctx context.Context, tds *schedulev1.TDSet, failed []scaling.Progress, now time.Time) *status.Stall {
 	name := cache.MetaObjectToName(tds)
 	if len(failed) == 0 {
 		r.updateNotes(name, func(n *notes) { n.diagnosis = nil })
@@ -114,10 +134,15 @@ func (r *Reconciler) explainFailures(ctx context.Context, tds *schedulev1.TDSet,
 		}
 	}
 	r.updateNotes(name, func(n *notes) { n.diagnosis = next })
-	return status.Stalled(status.PodsNotReady, "%s See: kubectl tdset status %s -n %s", describeFailures(failed, next.causes), tds.Name, tds.Namespace)
+	return status.Stalled(status.PodsNotReady, "%s%s", describeFailures(failed, next.causes), StatusHint(tds.Namespace, tds.Name))
 }
 
-func describeFailures(failed []workload.Starting, causes map[scaling.Ref]string) string {
+// StatusHint ends the message about failed starts.
+func StatusHint(namespace, name string) string {
+	return fmt.Sprintf(" See: kubectl tdset status %s -n %s", name, namespace)
+}
+
+func describeFailures(failed []scaling.Progress, causes map[scaling.Ref]string) string {
 	var sentences, others []string
 	for i, one := range failed[:min(len(failed), namedStarts)] {
 		w := one.Workload

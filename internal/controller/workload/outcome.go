@@ -27,7 +27,7 @@ type outcome struct {
 	memory        scaling.Memory
 
 	// starting is set while the workload's pods are awaited.
-	starting *Starting
+	starting *scaling.Progress
 	// unselectable is as in scaling.Plan.
 	unselectable string
 	saved        scaling.Pods
@@ -35,6 +35,8 @@ type outcome struct {
 	size, ready              int32
 	exists, held, settled    bool
 	passedOver, awaitsStatus bool
+	// unread says that the workload could not be read.
+	unread bool
 	// marked says that something of ours is on the workload or its HPA.
 	marked bool
 	// unfinished says that another reconcile is about to follow.
@@ -47,13 +49,10 @@ func newOutcome(s scaling.Snapshot, plan scaling.Plan, err error, unfinished boo
 		candidates: s.Candidates, holder: plan.Holder, conflict: plan.Conflict, err: err, memory: plan.Memory,
 		recordedBy: s.RecordedBy(), held: plan.Held, marked: s.HasMarks(), unfinished: unfinished,
 		warnings: plan.Warnings, passedOver: plan.PassedOver, unselectable: plan.Unselectable,
-		saved: plan.Saved(s.Workload), awaitsStatus: plan.AwaitsStatus,
+		saved: plan.Saved(s.Workload), starting: plan.Starting, awaitsStatus: plan.AwaitsStatus,
 	}
 	if w := s.Workload; w != nil {
 		o.exists, o.size, o.ready, o.settled = true, w.Size.Min, w.Ready, w.IsSettled()
-	}
-	if plan.Start != nil {
-		o.starting = &Starting{Start: plan.Start, Workload: s.Workload, Size: plan.FinalSize()}
 	}
 	return o
 }
@@ -63,6 +62,7 @@ func unreadable(s scaling.Snapshot, last *outcome, err error) *outcome {
 	holder, conflict := s.Holder()
 	o := newOutcome(s, scaling.Plan{Holder: holder, Conflict: conflict, Held: last.held, Memory: last.memory}, err, false)
 	o.marked, o.saved, o.starting = o.marked || last.marked, last.saved, last.starting
+	o.unread = true
 	for _, p := range s.Candidates {
 		// Any TDSet that has claimed the kind may be in its record, and has to keep its finalizer.
 		if s.Workload == nil && !p.Unclaimed {

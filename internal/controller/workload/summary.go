@@ -21,22 +21,16 @@ type Summary struct {
 	Waiting bool
 	// Recorded are the workloads that still have the TDSet's name in a record.
 	Recorded []scaling.Ref
-	// AwaitingStatus are those of them whose record can go once status lists their start.
-	AwaitingStatus []scaling.Ref
-	Starting       []Starting
-	Saved          scaling.Pods
-	Errs           []error
-	Warnings       []string
+	// Starting are those that were raised, and do not have their pods yet. The
+	// records of AwaitingStatus can go once status lists their starts.
+	Starting, AwaitingStatus []scaling.Progress
+	// Unread are those of which nothing is known.
+	Unread   []scaling.Ref
+	Saved    scaling.Pods
+	Errs     []error
+	Warnings []string
 
 	leftAlone []schedulev1.LeftAloneWorkload
-}
-
-// Starting is a workload that was raised, and does not have its pods yet.
-type Starting struct {
-	*scaling.Start
-	Workload *scaling.Object
-	// Size is how many pods it is to have.
-	Size int32
 }
 
 // These keep status small however many workloads there are.
@@ -82,6 +76,12 @@ func (r *Reconciler) Summarize(tdset cache.ObjectName, p *scaling.Policy) (s Sum
 
 func (s *Summary) add(ref scaling.Ref, o *outcome, p *scaling.Policy, holds bool) {
 	s.Selected++
+	if o.unread {
+		s.Unread = append(s.Unread, ref)
+	}
+	if holds && o.starting != nil {
+		s.Starting = append(s.Starting, *o.starting)
+	}
 	switch {
 	case holds && o.exists:
 		s.Size, s.Ready = s.Size+o.size, s.Ready+o.ready
@@ -89,11 +89,8 @@ func (s *Summary) add(ref scaling.Ref, o *outcome, p *scaling.Policy, holds bool
 			s.Held++
 		}
 		s.Saved.Add(o.saved)
-		if o.starting != nil {
-			s.Starting = append(s.Starting, *o.starting)
-		}
 		if o.awaitsStatus {
-			s.AwaitingStatus = append(s.AwaitingStatus, ref)
+			s.AwaitingStatus = append(s.AwaitingStatus, *o.starting)
 		}
 		// A selector answers only for the workloads that it has changed.
 		s.Waiting = s.Waiting || !o.settled && !p.Released && (o.held || p.Selector == nil)
@@ -103,8 +100,7 @@ func (s *Summary) add(ref scaling.Ref, o *outcome, p *scaling.Policy, holds bool
 		}
 	case p.Selector != nil:
 		s.PassedOver++
-		plan := scaling.Plan{Holder: o.holder, PassedOver: o.passedOver, Unselectable: o.unselectable}
-		s.leftAlone = append(s.leftAlone, schedulev1.LeftAloneWorkload{Kind: ref.Kind, Name: ref.Name, Reason: plan.WhyLeftAlone(p)})
+		s.leftAlone = append(s.leftAlone, schedulev1.LeftAloneWorkload{Kind: ref.Kind, Name: ref.Name, Reason: scaling.WhyLeftAlone(p, o.holder, o.unselectable)})
 	case p.OwnsTarget || p.Unclaimed || holds && o.err != nil:
 		// The cause is reported elsewhere.
 	case !o.exists && o.err == nil:

@@ -54,9 +54,13 @@ func (r *Report) Add(err error) {
 	}
 }
 
-// AddFirst adds a Stall that gives the conditions their reason, whatever else is wrong. nil adds nothing.
-func (r *Report) AddFirst(stall *Stall) {
-	if stall != nil {
+// AddAhead adds a Stall that gives the conditions their reason, unless the first one stops the scaling. nil adds nothing.
+func (r *Report) AddAhead(stall *Stall) {
+	switch {
+	case stall == nil:
+	case len(r.stalls) > 0 && !LeavesScalingOn(r.stalls[0].Reason):
+		r.stalls = slices.Insert(r.stalls, 1, stall)
+	default:
 		r.stalls = slices.Insert(r.stalls, 0, stall)
 	}
 }

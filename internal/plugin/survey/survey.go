@@ -60,7 +60,8 @@ func newSurvey(f *facts, trial Trial, now time.Time) *Survey {
 			continue
 		}
 		w := s.subject(o.Key())
-		if w.Snapshot = w.With(o.Object); o.Target == nil {
+		w.Snapshot = w.With(o.Object)
+		if o.Target == nil {
 			w.podLabels = o.PodLabels
 		}
 	}
@@ -134,7 +135,9 @@ func (s *Survey) addTDSets(trial Trial) {
 // trustStatus takes the present count from the controller, which can read the Calendars that we cannot.
 func (t *tdset) trustStatus(now time.Time) {
 	p, seen := t.policy, t.Status
-	if p.Err = nil; t.isTrial || !t.isReported(now) {
+	// They may well exist, so "not found" would be wrong.
+	p.Err = nil
+	if t.isTrial || !t.isReported(now) {
 		return
 	}
 	decision := func(count *int32) schedule.Decision {
@@ -147,7 +150,8 @@ func (t *tdset) trustStatus(now time.Time) {
 		p.Decision = decision(seen.DesiredReplicas)
 		p.Rule = seen.ActiveRule
 	}
-	if p.Next = nil; seen.NextChangeTime != nil {
+	p.Next = nil
+	if seen.NextChangeTime != nil {
 		p.Next = &schedule.Change{From: seen.NextChangeTime.Time, Decision: decision(seen.NextReplicas)}
 	}
 }
@@ -164,7 +168,8 @@ func (n *namespace) decide(now time.Time) {
 	var selectors []*tdset
 	byTarget, byName := map[scaling.Ref][]*tdset{}, map[string]*tdset{}
 	for _, t := range n.tdsets {
-		if byName[t.Name] = t; t.policy.Selector != nil {
+		byName[t.Name] = t
+		if t.policy.Selector != nil {
 			selectors = append(selectors, t)
 		} else {
 			byTarget[t.policy.Target] = append(byTarget[t.policy.Target], t)
@@ -253,7 +258,8 @@ func (s *Survey) heading(t *tdset) Report {
 	case t.isTrial:
 		var report status.Report
 		report.Add(p.Err)
-		if conditions, r.Warnings = nil, p.Warnings; report.HasTrouble() {
+		conditions, r.Warnings = nil, p.Warnings
+		if report.HasTrouble() {
 			conditions = report.Conditions(nil, 0, s.now)
 		}
 	case t.isReported(s.now):

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/utils/ptr"
+
 	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/scaling"
 )
@@ -19,15 +21,15 @@ func (s *Survey) describe(t *tdset, w *subject) Workload {
 	case !w.isScaledBy(t) && t.policy.Deleting:
 		row.State, row.Cause = LeftAlone, "the TDSet is being deleted"
 	case !w.isScaledBy(t) && t.policy.Selector != nil:
-		row.State, row.Cause = LeftAlone, w.plan.WhyLeftAlone(&t.policy.Policy)
+		row.State, row.Cause = LeftAlone, scaling.WhyLeftAlone(&t.policy.Policy, w.plan.Holder, w.plan.Unselectable)
 	case !w.isScaledBy(t):
-		row.State, row.Cause = Blocked, cmp.Or(w.plan.WhyLeftAlone(&t.policy.Policy), "the TDSet does not own it")
+		row.State, row.Cause = Blocked, cmp.Or(scaling.WhyLeftAlone(&t.policy.Policy, w.plan.Holder, w.plan.Unselectable), "the TDSet does not own it")
 	case t.policy.OwnsTarget:
 		row.Goal = w.containerSize(t.policy.Decision)
-		row.State, row.Cause = s.stateOf(t, w, row, scaling.StartIn(&t.Status, w.Ref))
+		row.State, row.Cause = s.stateOf(w, row, scaling.Progress{Start: scaling.StartIn(&t.Status, w.Ref), Workload: o, Size: row.Goal, Timeout: t.policy.ReadyTimeout})
 	default:
 		row.OwnSize, row.Goal = new(w.plan.Size.Own.Min), w.plan.FinalSize()
-		row.State, row.Cause = s.stateOf(t, w, row, w.plan.Start)
+		row.State, row.Cause = s.stateOf(w, row, ptr.Deref(w.plan.Starting, scaling.Progress{}))
 	}
 	return row
 }
@@ -46,21 +48,18 @@ func (w *subject) row() Workload {
 	return row
 }
 
-// stateOf is for a workload that the TDSet scales. start is the watch over its pods, or nil.
-func (s *Survey) stateOf(t *tdset, w *subject, row Workload, start *scaling.Start) (_ State, cause string) {
+// stateOf is for a workload that the TDSet scales.
+func (s *Survey) stateOf(w *subject, row Workload, progress scaling.Progress) (_ State, cause string) {
 	o := w.Workload
 	trouble := cmp.Or(o.ReplicaFailure, workload.FirstTrouble(w.pods))
-	if start != nil && start.IsOver(o, row.Goal) {
-		start = nil
-	}
 	switch {
 	case w.plan.Err != nil:
 		return Blocked, w.plan.Err.Error()
 	case row.Goal != row.Size:
 		return Due, ""
-	case start.HasFailed(o, t.policy.ReadyTimeout, s.now):
+	case progress.HasFailed(s.now):
 		return Failed, trouble
-	case start != nil:
+	case !progress.IsOver(s.now) && progress.AwaitsReadyPods():
 		return Starting, trouble
 	case row.Ready < row.Size && !o.IsSettled():
 		return NotReady, trouble

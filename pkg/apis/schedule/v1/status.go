@@ -53,7 +53,7 @@ type TDSetStatus struct {
 	// +optional
 	Saved *Savings `json:"saved,omitempty"`
 
-	// The first 50 workloads that were raised or woken and are not ready yet. A controller that restarts goes on watching these.
+	// The first 50 workloads that were raised or woken and are not ready yet. A controller that restarts goes on waiting for these.
 	// +optional
 	// +listType=atomic
 	Starting []StartingWorkload `json:"starting,omitempty"`
@@ -115,9 +115,12 @@ type StartingWorkload struct {
 	Name string `json:"name"`
 	// When it was raised. readyTimeout counts from then.
 	Since metav1.Time `json:"since"`
-	// It was not ready before either, so its pods only have to be created.
+	// How many pods were ready before it was lowered, if not all. No more than that have to turn ready.
 	// +optional
-	UnreadyBefore bool `json:"unreadyBefore,omitempty"`
+	ReadyBefore *int32 `json:"readyBefore,omitempty"`
+	// Its pods cannot be created, or were not ready in time.
+	// +optional
+	Failed bool `json:"failed,omitempty"`
 }
 
 // UnmarshalJSON reads a status that does not decode as an empty one, which the

@@ -388,6 +388,11 @@ func (in *Service) DeepCopy() *Service {
 func (in *StartingWorkload) DeepCopyInto(out *StartingWorkload) {
 	*out = *in
 	in.Since.DeepCopyInto(&out.Since)
+	if in.ReadyBefore != nil {
+		in, out := &in.ReadyBefore, &out.ReadyBefore
+		*out = new(int32)
+		**out = **in
+	}
 	return
 }
 
