@@ -72,7 +72,7 @@ var (
 	tdsetsQueue    = queueSpec{name: "TDSet", kind: "TDSet", metricsKind: "TDSet", stage: "queue", alarmsAreUrgent: true}
 	workloadsQueue = queueSpec{name: "TDSet-workloads", kind: trace.Workload, metricsKind: "TDSet", stage: "queue"}
 	reportsQueue   = queueSpec{name: "TDSet-reports", kind: "TDSet", metricsKind: "TDSet", stage: "outbox"}
-	eventsQueue    = queueSpec{name: "TDSet-events", kind: "TDSet", metricsKind: "TDSet", stage: "outbox"}
+	eventsQueue    = queueSpec{name: "TDSet-events", kind: "Namespace", metricsKind: "TDSet", stage: "outbox"}
 )
 
 // key names an object. As text, it starts with the namespace and a slash.

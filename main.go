@@ -196,9 +196,10 @@ func newScope(cluster *clients.Cluster, namespace string, opts options.Options) 
 // controllers are those of one scope. Each term of leadership gets new ones,
 // which remember nothing: another leader may have worked in between.
 type controllers struct {
-	books, tdsets, reports, events *controller[cache.ObjectName]
-	workloads                      *controller[scaling.Ref]
-	tdsetReconciler                *tdset.Reconciler
+	books, tdsets, reports *controller[cache.ObjectName]
+	events                 *controller[tdset.Namespace]
+	workloads              *controller[scaling.Ref]
+	tdsetReconciler        *tdset.Reconciler
 }
 
 // newControllers connects the queues. A key travels from tdsets to workloads, and on to reports and events.

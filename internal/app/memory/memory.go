@@ -17,7 +17,7 @@ func TuneCollector() {
 	runtime.AddCleanup(new([32]byte), func(struct{}) { TuneCollector() }, struct{}{})
 }
 
-// percentFor allows 16 MiB of garbage, but between 25 and 400 percent of the live heap.
+// percentFor allows 16 MiB of garbage, but between 20 and 400 percent of the live heap.
 func percentFor(liveBytes uint64) int {
-	return int(min(max(100*(16<<20)/max(liveBytes, 1), 25), 400))
+	return int(min(max(100*(16<<20)/max(liveBytes, 1), 20), 400))
 }

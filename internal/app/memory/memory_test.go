@@ -26,7 +26,7 @@ func TestGOGCFollowsTheLiveHeap(t *testing.T) {
 	TuneCollector()
 	awaitPercent(400)
 	cache := make([]byte, 80<<20)
-	awaitPercent(25)
+	awaitPercent(20)
 	runtime.KeepAlive(cache)
 	awaitPercent(400)
 }

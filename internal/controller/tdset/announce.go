@@ -28,18 +28,23 @@ const (
 )
 
 // Announcer gives each scaled workload an Event, so that kubectl describe says who scaled it.
-// Its key is the TDSet's name, and it goes on after that TDSet is deleted.
 type Announcer struct {
 	Events corev1client.EventsGetter
-	Queue  func(tdset cache.ObjectName, delay time.Duration)
+	Queue  func(namespace Namespace, delay time.Duration)
 
 	mu     sync.Mutex
-	unsent map[cache.ObjectName][]announcement
+	unsent map[Namespace][]announcement
 }
+
+// Namespace is the Announcer's key. Events are in no hurry, so one worker for each namespace is enough.
+type Namespace string
+
+func (n Namespace) String() string { return string(n) + "/" }
 
 type announcement struct {
 	*workload.Change
-	at time.Time
+	tdset string
+	at    time.Time
 }
 
 func (a *Announcer) add(tdset cache.ObjectName, change *workload.Change) {
@@ -49,32 +54,36 @@ func (a *Announcer) add(tdset cache.ObjectName, change *workload.Change) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.unsent == nil {
-		a.unsent = map[cache.ObjectName][]announcement{}
+		a.unsent = map[Namespace][]announcement{}
 	}
-	a.unsent[tdset] = append(a.unsent[tdset], announcement{change, time.Now()})
-	a.Queue(tdset, announceDelay)
+	namespace := Namespace(tdset.Namespace)
+	// If others wait already, the key is queued or in work.
+	if a.unsent[namespace] == nil {
+		a.Queue(namespace, announceDelay)
+	}
+	a.unsent[namespace] = append(a.unsent[namespace], announcement{change, tdset.Name, time.Now()})
 }
 
-// Announce sends the next few Events of a TDSet's workloads, and requeues the key if more are left.
-func (a *Announcer) Announce(ctx context.Context, tdset cache.ObjectName, _ time.Time) (wakeAt time.Time, _ error) {
-	left, err := a.sendBatch(ctx, tdset)
+// Announce sends the next few Events of a namespace, and requeues the key if more are left.
+func (a *Announcer) Announce(ctx context.Context, namespace Namespace, _ time.Time) (wakeAt time.Time, _ error) {
+	left, err := a.sendBatch(ctx, namespace)
 	if left > 0 && err == nil {
-		a.Queue(tdset, 0)
+		a.Queue(namespace, 0)
 	}
 	return time.Time{}, err
 }
 
 // sendBatch fails only if the API server asks us to wait, and then keeps the rest.
-func (a *Announcer) sendBatch(ctx context.Context, tdset cache.ObjectName) (left int, err error) {
+func (a *Announcer) sendBatch(ctx context.Context, namespace Namespace) (left int, err error) {
 	a.mu.Lock()
-	batch := a.unsent[tdset][:min(announceBatch, len(a.unsent[tdset]))]
+	batch := a.unsent[namespace][:min(announceBatch, len(a.unsent[namespace]))]
 	a.mu.Unlock()
 	sent := 0
 	for _, next := range batch {
-		about := &metav1.ObjectMeta{Namespace: tdset.Namespace, Name: next.Name, UID: next.UID}
+		about := &metav1.ObjectMeta{Namespace: string(namespace), Name: next.Name, UID: next.UID}
 		// The log has the TDSet's Event, and ten thousand of these would bury it.
 		quiet := klog.NewContext(ctx, klog.FromContext(ctx).V(2))
-		if _, err = next.asEvent(tdset.Name).Send(quiet, a.Events, next.Kind.Resource.GroupVersion().WithKind(next.Kind.Kind), about); err != nil {
+		if _, err = next.asEvent().Send(quiet, a.Events, next.Kind.Resource.GroupVersion().WithKind(next.Kind.Kind), about); err != nil {
 			break
 		}
 		sent++
@@ -82,17 +91,17 @@ func (a *Announcer) sendBatch(ctx context.Context, tdset cache.ObjectName) (left
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.unsent[tdset] = a.unsent[tdset][sent:]; len(a.unsent[tdset]) == 0 {
-		delete(a.unsent, tdset)
+	if a.unsent[namespace] = a.unsent[namespace][sent:]; len(a.unsent[namespace]) == 0 {
+		delete(a.unsent, namespace)
 	}
-	return len(a.unsent[tdset]), err
+	return len(a.unsent[namespace]), err
 }
 
 // asEvent says who changed the size, why, and until when.
-func (a announcement) asEvent(tdset string) events.List {
+func (a announcement) asEvent() events.List {
 	event := events.Event{Type: corev1.EventTypeNormal, Reason: "Scaled", Time: a.at}
 	change := fmt.Sprintf("%s from %v to %v", a.Object, a.From, a.To)
-	switch holder := a.Holder; {
+	switch holder, tdset := a.Holder, a.tdset; {
 	case holder == nil && tdset == "":
 		event.Reason, event.Message = "Released", fmt.Sprintf("Scaled %s, its own size, since no TDSet holds it any more", change)
 	case holder == nil:

@@ -166,7 +166,7 @@ func fakeReconciler(t *testing.T, tds *schedulev1.TDSet, exists []runtime.Object
 		t.Fatal(err)
 	}
 	r := &Reconciler{Kube: kube, Custom: custom, Children: children, Policies: policies, Now: time.Now,
-		Announcer:   &Announcer{Queue: func(cache.ObjectName, time.Duration) {}},
+		Announcer:   &Announcer{Queue: func(Namespace, time.Duration) {}},
 		Workloads:   &workload.Reconciler{Caches: caches, Watches: workload.NewWatches(t.Context(), workload.Client{}, nil, nil)},
 		QueueReport: func(cache.ObjectName, time.Duration) {},
 	}

@@ -49,7 +49,11 @@ func newOutcome(s scaling.Snapshot, plan scaling.Plan, err error, unfinished boo
 		candidates: s.Candidates, holder: plan.Holder, conflict: plan.Conflict, err: err, memory: plan.Memory,
 		recordedBy: s.RecordedBy(), held: plan.Held, marked: s.HasMarks(), unfinished: unfinished,
 		warnings: plan.Warnings, passedOver: plan.PassedOver, unselectable: plan.Unselectable,
-		saved: plan.Saved(s.Workload), starting: plan.Starting, awaitsStatus: plan.AwaitsStatus,
+		saved: plan.Saved(s.Workload),
+	}
+	// A start refers to the workload, and just after a write that would keep a second copy in memory.
+	if !unfinished {
+		o.starting, o.awaitsStatus = plan.Starting, plan.AwaitsStatus
 	}
 	if w := s.Workload; w != nil {
 		o.exists, o.size, o.ready, o.settled = true, w.Size.Min, w.Ready, w.IsSettled()

@@ -80,14 +80,14 @@ func (r *Reconciler) Reconcile(ctx context.Context, ref scaling.Ref, now time.Ti
 		scaled = scaled || after.Size != write.Object.Size
 	}
 
-	// 4. Report. Decide again, to see whether the record still needs a write. The watch
+	// 4. Report. Decide again, to see whether a record or a start is left to see to. The watch
 	// event of our own write will requeue the key for that, behind all sizes that are waiting.
 	if len(plan.Writes) > 0 {
 		snapshot.Memory = plan.Memory
 		plan = scaling.Decide(snapshot, now)
 	}
 	err := errors.Join(readErr, plan.Err, writeErr)
-	r.setOutcome(ref, last, newOutcome(snapshot, plan, err, scaled && writeErr == nil && len(plan.Writes) > 0))
+	r.setOutcome(ref, last, newOutcome(snapshot, plan, err, scaled && writeErr == nil && (len(plan.Writes) > 0 || plan.Starting != nil)))
 	return status.Requeue(err, now, plan.WakeAt)
 }
 
