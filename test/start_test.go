@@ -68,6 +68,12 @@ func TestAQuotaThatIsAddedAtNightStallsTheMorning(t *testing.T) {
 	e.awaitEvent("nights", "PodsNotReady: Deployment web has not started")
 	e.awaitState(web, "3")
 
+	// Turning it off and on again must not make it look well.
+	e.plugin("sleep nights --for 1h")
+	e.awaitTDSet("nights", "Reconciled")
+	e.plugin("wake nights --for 1h")
+	e.awaitStall("nights", "Deployment web has not started")
+
 	e.kubectl("delete", "resourcequota", "mem")
 	for _, name := range []string{"api", "nights", "shop"} {
 		expect(e, "starts of "+name, len(e.awaitTDSet(name, "Reconciled").Status.Starting), 0)
@@ -123,6 +129,7 @@ func TestAStatefulSetsCauseComesFromItsEvents(t *testing.T) {
 	eventually(e, "the refusal is recorded", true, func() bool { return strings.Contains(e.kubectl("get", "events"), "FailedCreate") })
 	e.editTDSet("db", `readyTimeout: 1s`)
 	e.awaitStall("db", "StatefulSet db has not started", "failed quota: mem")
+	e.expectText("why", e.plugin("why sts/db"), "State: failed to start: ", "failed quota: mem", "kubectl describe statefulset/db")
 }
 
 func TestEachScaledWorkloadGetsAnEvent(t *testing.T) {

@@ -105,7 +105,7 @@ func TestThePluginAgreesWithTheController(t *testing.T) {
 	e.awaitState("widgets/w", "2 own 5")
 	e.awaitTDSet("shop", "Reconciled")
 	e.expectText("all of the namespace", words(e.plugin("status")), "Widget/w 5 2 0 lowered", "Deployment/shop - 1 1 awake")
-	e.expectText("-A", words(e.plugin("status -A")), e.namespace+" nights 1 holiday Thu Jan 1 00:00 UTC 5 2 2 3/3 2.5 5 Reconciled")
+	e.expectText("-A", words(e.plugin("status -A")), e.namespace+" nights 1 holiday Thu Jan 1 00:00 UTC 5 2 3/3 2.5 5 Reconciled")
 
 	for args, parts := range map[string][]string{
 		"deploy/web":                      {"has a size of 1", "Its own size is 4", "TDSet nights runs at most 1 replica a workload (holiday) until Thu 2060-01-01", "kubectl tdset wake nights -n " + e.namespace},
@@ -120,6 +120,26 @@ func TestThePluginAgreesWithTheController(t *testing.T) {
 	for args, part := range map[string]string{"deploy/nothing": "found no Deployment nothing", "gadget/web": `no kind "gadget"`, "pod/web": "a pod has no size"} {
 		_, err := e.tryPlugin("", "why", args)
 		e.expectText("why "+args, fmt.Sprint(err), part)
+	}
+
+	narrower := strings.Replace(file, "selector: {}", "selector: {matchLabels: {app: api}}", 1)
+	text, err := e.tryPlugin(narrower, "status", "-f", "-")
+	e.must(err)
+	e.expectText("the trial of an edit", words(text), "Deployment/web 4 1 1 would go to 4 now: no TDSet holds it any more")
+
+	developer, _ := e.asReader("developer", `{apiGroups: [apps], resources: [deployments], verbs: [list]}`)
+	e.expectText("why with no right to TDSets", e.plugin("why deploy/web "+developer), "TDSets could not be read", "Its own size is 4", "TDSet nights holds it")
+	partial, _ := e.asReader("partial", `{apiGroups: [apps, schedule.rs], resources: [deployments, tdsets], verbs: [list]}`)
+	text = e.plugin("status nights " + partial)
+	e.expectText("with some workloads unread", text, "StatefulSets could not be read", "Saved now: 5 pods, 2.5 CPU, 5 GiB.\n")
+	_, err = e.tryPlugin("", "why", "sts/db", partial)
+	e.expectText("why of a kind that is unread", fmt.Sprint(err), "cannot list resource")
+
+	e.editTDSet("widget", `defaultReplica: 9`)
+	e.awaitState("widgets/w", "9 own 5")
+	e.expectText("a wake that lowers", e.plugin("wake widget --for 1h"), "warning: Widget w was awake already")
+	for _, command := range []string{"suspend widget", "status widget", "why widgets." + e.widgetGroup + "/w"} {
+		e.expectText(command+" under an override", e.plugin(command), "After that it changes no size")
 	}
 
 	// Someone with rights in one namespace cannot read Calendars.
@@ -164,6 +184,8 @@ func TestWakeAndSleep(t *testing.T) {
 	_, err = e.tryPlugin("", "wake", "--wait", "--for=8s")
 	e.expectText("an override that ends first", fmt.Sprint(err), "exit status 1", "its override has ended")
 
+	_, err = e.tryPlugin("", "wake", "web")
+	e.expectText("wake with a workload's name", fmt.Sprint(err), "kubectl tdset why deployment/web")
 	_, err = e.tryPlugin("", "wake", "shop")
 	e.expectText("wake with a container", fmt.Sprint(err), "no size of its own")
 	_, err = e.tryPlugin("", "sleep", name, "-A")

@@ -17,6 +17,9 @@ func applyExamples(ctx context.Context, cluster *testenv.Cluster) error {
 	if _, err := cluster.Kubectl(ctx, "", "create", "namespace", namespace); err != nil {
 		return err
 	}
+	if _, err := cluster.Kubectl(ctx, "", "apply", "-f", filepath.Join(testenv.Root(), "artifacts", "deploy", "user-roles.yaml")); err != nil {
+		return err
+	}
 	out, err := cluster.Kubectl(ctx, pulse(time.Now().UTC()), "apply", "--namespace", namespace,
 		"-f", filepath.Join(examples, "office-hours.yaml"), "-f", filepath.Join(examples, "books.yaml"), "-f", "-")
 	if err == nil {

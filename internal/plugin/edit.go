@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -62,6 +63,9 @@ func specPatch[T any](field string, value *T) ([]byte, error) {
 // edit patches the TDSets of a name, and returns those that the controller has acted on.
 // One that fails holds up no other.
 func (e *editor) edit(cmd *cobra.Command, name string, patchFor func(*schedulev1.TDSet) ([]byte, error)) (applied []*schedulev1.TDSet, errs error) {
+	if e.timeout <= 0 {
+		return nil, fmt.Errorf("--timeout is %v: write a length of time such as 30s or 5m", e.timeout)
+	}
 	if err := e.connect(); err != nil {
 		return nil, err
 	}
@@ -108,6 +112,8 @@ func (e *editor) find(ctx context.Context, name string) ([]schedulev1.TDSet, err
 	switch {
 	case e.everywhere && name == "":
 		return nil, errors.New("-A needs the name of the TDSets to change, as in: nights -A")
+	case strings.Contains(name, "/"):
+		return nil, fmt.Errorf("name a TDSet, and not a workload. To find the one that scales it: kubectl tdset why %s", name)
 	case e.everywhere:
 		list, err := e.custom.ScheduleV1().TDSets(metav1.NamespaceAll).List(ctx, metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("metadata.name", name).String()})
 		if err == nil && len(list.Items) == 0 {
@@ -116,6 +122,9 @@ func (e *editor) find(ctx context.Context, name string) ([]schedulev1.TDSet, err
 		return list.Items, err
 	case name != "":
 		tds, err := e.custom.ScheduleV1().TDSets(e.namespace).Get(ctx, name, metav1.GetOptions{})
+		if apierrors.IsNotFound(err) {
+			err = fmt.Errorf("%w in namespace %s. If that is a workload, this finds its TDSet: kubectl tdset why deployment/%s", err, e.namespace, name)
+		}
 		return []schedulev1.TDSet{*tds}, err
 	}
 
@@ -182,6 +191,9 @@ func outcome(tds *schedulev1.TDSet) string {
 	ready := fmt.Sprintf("Ready now: %d.", seen.ReadyReplicas)
 	if o := tds.Spec.Override; o != nil && seen.ActiveRule == "override" {
 		until, _ := time.Parse(time.RFC3339, o.Until)
+		if tds.Spec.Suspend {
+			ready = thenSuspended + " " + ready
+		}
 		return fmt.Sprintf("runs %s (override) until %s. %s", count(seen.DesiredReplicas), timeline.Moment(until.In(zone)), ready)
 	}
 	switch {

@@ -98,6 +98,9 @@ func (o *overrideOptions) setOverride(cmd *cobra.Command, name string, patch ove
 		if patch.Release != nil && tds.Spec.Container != nil {
 			return nil, fmt.Errorf("TDSet %s runs a container, which has no size of its own: write replica instead, as in kubectl tdset override %[1]s --replicas 1 --for 1h", tds.Name)
 		}
+		if patch.Release != nil && !o.release {
+			o.warnIfLowered(cmd, tds)
+		}
 		until := fixed
 		if until.IsZero() {
 			if until, err = o.endFor(cmd.Context(), tds, now); err != nil {
@@ -142,7 +145,7 @@ func (o *overrideOptions) endFor(ctx context.Context, tds *schedulev1.TDSet, now
 	if err != nil {
 		return now, err
 	}
-	return end, checkIsAhead(end, now)
+	return end, checkIsAhead(end.In(rules.Location()), now)
 }
 
 func (o *overrideOptions) nextChange(ctx context.Context, tds *schedulev1.TDSet, now time.Time) (time.Time, error) {

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/yaml"
 
+	"schedule.rs/tdset-controller/internal/plugin/survey"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	"schedule.rs/tdset-controller/pkg/schedule"
 )
@@ -156,6 +157,12 @@ func TestMistakesOnTheCommandLine(t *testing.T) {
 		"plan -f - -o yaml":              "text, json or svg",
 		"plan -f - other":                "no TDSet",
 		"suspend":                        "name one TDSet",
+		"status -o yaml":                 "text or json",
+		"status -A -f -":                 "-A does not go with -f",
+		"wake --timeout 0":               "such as 30s",
+		"why web":                        "why deployment/web",
+		"wake --for 1h --until 18:00":    "either --for or --until",
+		"sleep --for 2":                  "such as 90m",
 		"override shop --for 2h":         "--replicas or --release",
 		"override shop --replicas 2":     "--for or --until",
 		"override shop --clear --for 2h": "takes no count",
@@ -182,6 +189,17 @@ func TestNamesStayText(t *testing.T) {
 		if strings.ContainsAny(stdout+stderr, "\x1b\u202e\x00") || !strings.Contains(stdout, `\x1b[2J`) {
 			t.Errorf("%s printed %q", c[1], stdout+stderr)
 		}
+	}
+	const steering = "\x1b[2J\t\n"
+	report := survey.Report{
+		Rule: steering, Stalled: true, Message: steering, Warnings: []string{steering}, Workloads: []survey.Workload{{State: survey.Failed, Cause: steering}},
+		ImpossibleBudgets: []survey.Budget{{Rule: steering}}, StillRunning: []survey.Owner{{Kind: steering}},
+	}
+	var screen strings.Builder
+	err := errors.Join(writeReports(&screen, []survey.Report{report}, pageWidth), writeOverview(&screen, []survey.Report{report}))
+	writeExplanation(&screen, survey.Explanation{Workload: report.Workloads[0], By: &report}, "shop")
+	if text := screen.String(); err != nil || strings.ContainsAny(text, "\x1b\t") || strings.Count(text, `\x1b[2J\t\n`) != 9 {
+		t.Errorf("status and why printed %q, %v", text, err)
 	}
 	svg, _, _ := run(t, hostile, "plan -f - -o svg")
 	for decoder := xml.NewDecoder(strings.NewReader(svg)); ; {

@@ -16,7 +16,6 @@ import (
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/plugin/survey"
-	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
 const (
@@ -24,6 +23,8 @@ const (
 	pageWidth = 120
 	// listedOwners keeps a namespace with many Jobs on one screen.
 	listedOwners = 12
+	// thenSuspended follows the end of an override that no schedule will take over from.
+	thenSuspended = "After that it changes no size, since it is suspended or invalid."
 )
 
 // writeReports prints each TDSet with its workloads.
@@ -57,12 +58,15 @@ func describeSchedule(r survey.Report) string {
 	switch {
 	case r.Suspended && r.Rule == "":
 		return "changes no size, since its spec is invalid."
-	case r.Suspended:
+	case r.Suspended && r.OverrideUntil == nil:
 		return "is suspended, and changes no size until it is resumed."
 	case r.Trial:
 		count = "would run " + count
 	default:
 		count = "runs " + count
+	}
+	if r.Suspended {
+		return fmt.Sprintf("%s until %s. %s", count, timeline.Moment(*r.OverrideUntil), thenSuspended)
 	}
 	if r.NextChange == nil {
 		return count + ", with no change ahead."
@@ -72,7 +76,9 @@ func describeSchedule(r survey.Report) string {
 
 func writeWorkloads(w io.Writer, r survey.Report, width int) error {
 	if len(r.Workloads) == 0 {
-		say(w, "  It finds no workload.")
+		if r.WorkloadsErr == nil {
+			say(w, "  It finds no workload in namespace %s.", r.Namespace)
+		}
 		return nil
 	}
 	var aligned strings.Builder
@@ -115,6 +121,8 @@ var stateWords = map[survey.State]string{
 
 func describeState(w survey.Workload) string {
 	switch {
+	case w.State == survey.Due && w.Cause != "":
+		return fmt.Sprintf("due to go to %d: %s", w.Goal, w.Cause)
 	case w.State == survey.Due:
 		return fmt.Sprint("due to go to ", w.Goal)
 	case w.Cause != "":
@@ -128,6 +136,8 @@ func describeTrial(w survey.Workload) string {
 	switch {
 	case w.State == survey.LeftAlone:
 		return "would be left alone: " + w.Cause
+	case w.State == survey.Due && w.Cause != "":
+		return fmt.Sprintf("would go to %d now: %s", w.Goal, w.Cause)
 	case w.State == survey.Blocked || w.State == survey.Off:
 		return describeState(w)
 	}
@@ -180,12 +190,14 @@ func writeSavings(w io.Writer, r survey.Report) {
 	if r.Saved == nil {
 		return
 	}
-	title, week := "Saved", r.SavedInWeek
+	title, week := "Saved", ""
 	if r.Trial {
 		title = "Would save"
 	}
-	say(w, "%s now: %s. In the coming week: %s pod hours, %s CPU hours, %s GiB hours.",
-		title, describePods(r.Saved.Replicas, r.Saved.CPU, r.Saved.Memory), number(week.Replicas), number(week.CPUCores), number(week.MemoryGiB))
+	if hours := r.SavedInWeek; hours != nil {
+		week = fmt.Sprintf(" In the coming week: %s pod hours, %s CPU hours, %s GiB hours.", number(hours.Replicas), number(hours.CPUCores), number(hours.MemoryGiB))
+	}
+	say(w, "%s now: %s.%s", title, describePods(r.Saved.Replicas, r.Saved.CPU, r.Saved.Memory), week)
 }
 
 func describePods(count int64, cpu, memory resource.Quantity) string {
@@ -200,48 +212,4 @@ func number(n float64) string {
 		return strconv.FormatFloat(n, 'f', 0, 64)
 	}
 	return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(n, 'f', 2, 64), "0"), ".")
-}
-
-// writeOverview prints a line for each TDSet, and the sum of what they save.
-func writeOverview(w io.Writer, reports []survey.Report) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "NAMESPACE\tNAME\tCOUNT\tRULE\tNEXT CHANGE\tWORKLOADS\tLOWERED\tLEFT ALONE\tREADY\tSAVED CPU\tSAVED GiB\tSTATUS")
-	total := survey.Report{Saved: &schedulev1.Savings{}, SavedInWeek: &survey.Hours{}}
-	for _, r := range reports {
-		count, next, cpu, memory, state := "own size", "-", "-", "-", r.Reason
-		if r.Replicas != nil {
-			count = fmt.Sprint(*r.Replicas)
-		}
-		if r.NextChange != nil {
-			next = r.NextChange.Time.Format("Mon Jan 2 15:04 MST")
-		}
-		if saved, week := r.Saved, r.SavedInWeek; saved != nil {
-			cpu, memory = number(saved.CPU.AsApproximateFloat64()), number(gibibytes(saved.Memory))
-			total.Saved.Replicas += saved.Replicas
-			total.Saved.CPU.Add(saved.CPU)
-			total.Saved.Memory.Add(saved.Memory)
-			total.SavedInWeek.Add(*week)
-		}
-		if r.Stalled {
-			state = "Stalled: " + state
-		}
-		if len(r.ImpossibleBudgets) > 0 {
-			state += ", blocks drains"
-		}
-		var lowered, leftAlone, ready, size int32
-		for _, row := range r.Workloads {
-			if row.State == survey.LeftAlone {
-				leftAlone++
-				continue
-			}
-			if row.State == survey.Lowered || row.OwnSize != nil && row.Size < *row.OwnSize && (row.HPA == nil || row.Size == 0) {
-				lowered++
-			}
-			ready, size = ready+row.Ready, size+row.Size
-		}
-		writeRow(table, r.Namespace, r.Name, count, cmp.Or(r.Rule, "-"), next, fmt.Sprint(len(r.Workloads)), fmt.Sprint(lowered), fmt.Sprint(leftAlone), fmt.Sprintf("%d/%d", ready, size), cpu, memory, state)
-	}
-	err := table.Flush()
-	writeSavings(w, total)
-	return err
 }

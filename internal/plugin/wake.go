@@ -6,6 +6,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"schedule.rs/tdset-controller/internal/plugin/survey"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
 // podsTimeout is the default of --timeout with --wait. It is that of spec.readyTimeout.
@@ -59,4 +62,23 @@ func shortcutCommand(c *cluster, patch overridePatch, goal string, cmd *cobra.Co
 		return errors.Join(err, c.awaitPods(cmd, applied, goal, started, limit))
 	}
 	return cmd
+}
+
+// warnIfLowered is for a wake that takes pods away, which only a named target can have above its own size.
+func (c *cluster) warnIfLowered(cmd *cobra.Command, tds *schedulev1.TDSet) {
+	if count := tds.Status.DesiredReplicas; tds.Spec.ScaleTargetRef == nil || count == nil || *count == 0 {
+		return
+	}
+	found, err := c.reader().Read(cmd.Context(), survey.Query{Namespace: tds.Namespace})
+	if err != nil {
+		// The override does not depend on this warning.
+		return
+	}
+	for _, r := range found.Reports(tds.Name) {
+		for _, w := range r.Workloads {
+			if w.OwnSize != nil && w.Size > *w.OwnSize && w.HPA == nil || w.State == survey.Raised {
+				say(cmd.ErrOrStderr(), "warning: %s %s was awake already, and above its own size, so this lowers it. To undo that: kubectl tdset override %s --clear -n %s", w.Kind, w.Name, tds.Name, tds.Namespace)
+			}
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,9 +42,9 @@ func whyCommand(c *cluster) *cobra.Command {
 				return err
 			}
 			warnOfUnread(cmd, found)
-			explanation, exists := found.Explain(ref)
-			if !exists {
-				return fmt.Errorf("found no %s in namespace %s, or it is of a kind that cannot be scaled", ref.Title(), ref.Namespace)
+			explanation, err := found.Explain(ref)
+			if err != nil {
+				return err
 			}
 			writeExplanation(cmd.OutOrStdout(), explanation, ref.Namespace)
 			return nil
@@ -102,9 +103,16 @@ func writeExplanation(w io.Writer, e survey.Explanation, namespace string) {
 			say(w, "The TDSet reports %s. See: kubectl tdset status %s -n %s", by.Reason, by.Name, namespace)
 		}
 		say(w, "%s -n %s", advice(e), namespace)
-		if by.Rule == "override" {
-			say(w, "To go back to the schedule: kubectl tdset override %s --clear -n %s", by.Name, namespace)
+		if by.OverrideUntil != nil {
+			say(w, "To end the override: kubectl tdset override %s --clear -n %s", by.Name, namespace)
 		}
+		if by.Suspended && by.Rule != "" {
+			say(w, "To end the suspension: kubectl tdset resume %s -n %s", by.Name, namespace)
+		}
+	case e.TDSetsUnread && e.OwnSize != nil:
+		say(w, "Its record says that TDSet %s holds it. Ask someone who may read that.", cmp.Or(e.RecordedBy...))
+	case e.TDSetsUnread:
+		say(w, "No TDSet holds it now.")
 	case e.OwnSize != nil && e.Goal != e.Size:
 		say(w, "No TDSet asks for it any more, so a running controller gives it its own size back. Without one: kubectl tdset release -n %s", namespace)
 	case e.OwnSize != nil:
@@ -124,15 +132,15 @@ func advice(e survey.Explanation) string {
 	}
 	// The end of an override need not be followed by a change of the schedule.
 	end := ""
-	if by.NextChange == nil || by.Rule == "override" {
+	if by.NextChange == nil || by.OverrideUntil != nil {
 		end = " --for 2h"
 	}
 	isLowered := e.OwnSize != nil && e.Goal < *e.OwnSize || e.State == survey.Lowered
 	switch {
+	case e.State == survey.Failed || e.State == survey.NotReady && !isLowered:
+		return fmt.Sprintf("Another count will not help: its pods have to be mended. See: kubectl describe %s/%s", strings.ToLower(e.Kind), e.Name)
 	case isLowered:
 		return fmt.Sprintf("To wake %s: kubectl tdset wake %s%s", them, by.Name, end)
-	case by.Suspended && by.Rule != "":
-		return "To follow the schedule again: kubectl tdset resume " + by.Name
 	case e.State == survey.Off && (by.IsCap || by.Replicas == nil):
 		return fmt.Sprintf("To start it, deploy it with a size. While the TDSet is awake, this does too: kubectl scale %s/%s --replicas 1", strings.ToLower(e.Kind), e.Name)
 	case by.IsCap || by.Replicas == nil && !by.OwnsTarget:

@@ -9,17 +9,22 @@ import (
 
 // This file has the steps of Decide that begin and end a Start.
 
-// health returns how the workload is doing now. One that is still starting in good time is as it was before.
+// health returns how the workload is doing now. One whose last start is not over is as it was
+// before that, so that putting it to sleep again does not turn a failed start into an old fault.
 func (s Snapshot) health(holder *Policy, now time.Time) Health {
 	w := s.Workload
 	if w == nil || holder == nil || w.hasNoStatus || w.Ready >= w.Size.Min {
 		return Health{}
 	}
-	switch last := (Progress{s.Memory.of(w.UID).start, w, w.Size.Min, holder.ReadyTimeout}); {
+	last := Progress{s.Memory.of(w.UID).start, w, w.Size.Min, holder.ReadyTimeout}
+	if !s.Memory.has(w.UID) {
+		last.Start = StartIn(s.statusOf(holder), s.Ref)
+	}
+	switch {
+	case !last.IsOver(now):
+		return last.Before
 	case w.ReplicaFailure != "":
 		return Health{Trouble: cannotCreatePods}
-	case !last.IsOver(now) && !last.HasFailed(now):
-		return last.Before
 	}
 	return Health{Trouble: podsNotReady, Ready: w.Ready}
 }
@@ -76,7 +81,7 @@ func (plan *Plan) raises(w *Object) bool {
 // healthToRegain is nearly always that in the record.
 func (plan *Plan) healthToRegain(s Snapshot, now time.Time) Health {
 	present, size := s.health(plan.Holder, now), s.Workload.Size.Min
-	isWellAtOwnSize := present == Health{} && size > 0 && plan.PodsSavedAt(size) == 0
+	isWellAtOwnSize := size > 0 && s.Workload.Ready >= size && plan.PodsSavedAt(size) == 0
 	if !plan.Held || isWellAtOwnSize {
 		return present
 	}

@@ -106,7 +106,7 @@ func (a announcement) asEvent() events.List {
 		event.Reason, event.Message = "Released", fmt.Sprintf("Scaled %s, its own size, since no TDSet holds it any more", change)
 	case holder == nil:
 		event.Reason, event.Message = "Released", fmt.Sprintf("Scaled %s, its own size, since TDSet %s no longer holds it", change, tdset)
-	case holder.Next == nil:
+	case holder.Next == nil || holder.Next.Suspended:
 		event.Message = fmt.Sprintf("TDSet %s scaled %s (%s), with no change ahead", tdset, change, holder.Rule)
 	default:
 		event.Message = fmt.Sprintf("TDSet %s scaled %s (%s) until %s", tdset, change, holder.Rule, timeline.Moment(holder.Next.From.In(holder.Zone)))

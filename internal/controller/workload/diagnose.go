@@ -29,10 +29,18 @@ func (c Client) Diagnose(ctx context.Context, w *scaling.Object) string {
 	if err != nil {
 		return fmt.Sprintf("its Events cannot be read (%v)", err)
 	}
-	if len(list.Items) == 0 {
-		return ""
+	return LastMessage(list.Items, w)
+}
+
+// LastMessage returns that of the newest of these Events that is about w, or "".
+func LastMessage(events []corev1.Event, w *scaling.Object) string {
+	var last corev1.Event
+	for _, event := range events {
+		if event.InvolvedObject.UID == w.UID && !event.LastTimestamp.Before(&last.LastTimestamp) {
+			last = event
+		}
 	}
-	return slices.MaxFunc(list.Items, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) }).Message
+	return last.Message
 }
 
 // podsOf finds pods as an HPA does, by the selector that /scale reports.

@@ -54,12 +54,13 @@ type facts struct {
 	calendars []schedulev1.Calendar
 	objects   []workload.Listed
 	pods      []corev1.Pod
+	warnings  []corev1.Event
 	budgets   []policyv1.PodDisruptionBudget
 
 	// unread says what could not be read, and what follows from that.
-	unread          []string
-	unreadKinds     map[schema.GroupKind]error
-	calendarsUnread bool
+	unread                        []string
+	unreadKinds                   map[schema.GroupKind]error
+	calendarsUnread, tdsetsUnread bool
 }
 
 func (f *facts) couldNotRead(what, so string, err error) {
@@ -70,8 +71,8 @@ func (f *facts) couldNotRead(what, so string, err error) {
 	f.unread = append(f.unread, fmt.Sprintf("%s could not be read (%s), so %s", what, cause, so))
 }
 
-// Read surveys a namespace, or all. It fails only if the server does not answer or, outside
-// a trial, if the TDSets cannot be read. The Survey names whatever else could not be.
+// Read surveys a namespace, or all. It fails only if the server does not answer, or if the
+// TDSets cannot be read and the query is about those. The Survey names whatever else could not be.
 func (r Reader) Read(ctx context.Context, q Query) (*Survey, error) {
 	f := &facts{unreadKinds: map[schema.GroupKind]error{}}
 	list, err := r.Custom.ScheduleV1().TDSets(q.Namespace).List(ctx, metav1.ListOptions{})
@@ -82,8 +83,11 @@ func (r Reader) Read(ctx context.Context, q Query) (*Survey, error) {
 		// The CRD is not installed, so there are no others.
 	case apierrors.IsNotFound(err):
 		return nil, fmt.Errorf("the cluster has no TDSet CRD (%w): to try a TDSet before installing, use kubectl tdset status -f FILE", err)
-	case apierrors.IsForbidden(err) && isTrial:
+	case apierrors.IsForbidden(err) && (isTrial || q.Also != nil):
+		f.tdsetsUnread = true
 		f.couldNotRead("TDSets", "one that already scales a workload is not seen", err)
+	case apierrors.IsForbidden(err) && q.Namespace == metav1.NamespaceAll:
+		return nil, fmt.Errorf("%w: name a namespace with -n in place of -A", err)
 	default:
 		return nil, err
 	}
@@ -97,13 +101,26 @@ func (r Reader) Read(ctx context.Context, q Query) (*Survey, error) {
 		f.couldNotRead("PodDisruptionBudgets", "none is checked", err)
 	}
 	if q.Namespace != metav1.NamespaceAll {
-		if pods, err := r.Kube.CoreV1().Pods(q.Namespace).List(ctx, metav1.ListOptions{}); err == nil {
-			f.pods = pods.Items
-		} else {
-			f.couldNotRead("Pods", "neither what still runs nor why a pod is not ready is known", err)
-		}
+		r.readPods(ctx, f, q.Namespace)
 	}
 	return newSurvey(f, q.Trial, time.Now()), ctx.Err()
+}
+
+func (r Reader) readPods(ctx context.Context, f *facts, namespace string) {
+	if pods, err := r.Kube.CoreV1().Pods(namespace).List(ctx, metav1.ListOptions{}); err == nil {
+		f.pods = pods.Items
+	} else {
+		f.couldNotRead("Pods", "neither what still runs nor why a pod is not ready is known", err)
+	}
+	// Only an Event tells of a pod that a StatefulSet could not create.
+	if !slices.ContainsFunc(f.objects, func(o workload.Listed) bool { return o.Kind == scaling.StatefulSet && o.Pods < o.Size.Min }) {
+		return
+	}
+	if events, err := r.Kube.CoreV1().Events(namespace).List(ctx, metav1.ListOptions{FieldSelector: "type=Warning,involvedObject.kind=StatefulSet"}); err == nil {
+		f.warnings = events.Items
+	} else {
+		f.couldNotRead("Events", "it is not known why a StatefulSet lacks pods", err)
+	}
 }
 
 // readCalendars asks only if a TDSet names a Calendar that the trial does not have.

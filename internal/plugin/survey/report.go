@@ -20,7 +20,9 @@ type Report struct {
 	Replicas  *int32 `json:"replicas"`
 	Rule      string `json:"rule"`
 	Suspended bool   `json:"suspended,omitempty"`
-	// NextChange is in the schedule's zone.
+	// OverrideUntil is set while an override applies. That changes sizes even if Suspended is set.
+	OverrideUntil *time.Time `json:"overrideUntil,omitempty"`
+	// NextChange is in the schedule's zone. It is nil if there is none, and while Suspended is set.
 	NextChange *NextChange `json:"nextChange,omitempty"`
 	// Reason and Message are those of the Ready condition, unless no controller has reported on the present count.
 	Reason   string   `json:"reason,omitempty"`

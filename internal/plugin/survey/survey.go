@@ -34,6 +34,8 @@ type namespace struct {
 	tdsets    []*tdset
 	workloads map[scaling.Ref]*subject
 	budgets   []policyv1.PodDisruptionBudget
+	// dropped has the workloads that a TDSet no longer asks for, and that still have its record.
+	dropped map[*tdset][]*subject
 	// strays are the pods of anything but a workload.
 	strays []corev1.Pod
 }
@@ -80,7 +82,7 @@ func newSurvey(f *facts, trial Trial, now time.Time) *Survey {
 
 func (s *Survey) in(name string) *namespace {
 	if s.namespaces[name] == nil {
-		s.namespaces[name] = &namespace{workloads: map[scaling.Ref]*subject{}}
+		s.namespaces[name] = &namespace{workloads: map[scaling.Ref]*subject{}, dropped: map[*tdset][]*subject{}}
 	}
 	return s.namespaces[name]
 }
@@ -177,9 +179,13 @@ func (n *namespace) decide(now time.Time) {
 	}
 	for ref, w := range n.workloads {
 		concerned := slices.Concat(selectors, byTarget[ref])
-		for _, name := range w.RecordedBy() {
-			if t := byName[name]; t != nil && !slices.Contains(concerned, t) {
+		for _, name := range slices.Compact(w.RecordedBy()) {
+			t := byName[name]
+			if t != nil && !slices.Contains(concerned, t) {
 				concerned = append(concerned, t)
+			}
+			if t != nil && !t.policy.Covers(ref, w.Workload) && w.Workload != nil {
+				n.dropped[t] = append(n.dropped[t], w)
 			}
 		}
 		for _, t := range concerned {
@@ -239,6 +245,10 @@ func (s *Survey) report(t *tdset) Report {
 			r.WorkloadsErr = cmp.Or(r.WorkloadsErr, s.unreadKinds[kind.GroupKind])
 		}
 	}
+	if r.WorkloadsErr != nil && !t.isTrial {
+		// The controller has seen them all.
+		r.Saved, r.SavedInWeek = t.Status.Saved, nil
+	}
 	r.ImpossibleBudgets = n.impossibleBudgets(scaled, week)
 	return r
 }
@@ -250,7 +260,15 @@ func (s *Survey) heading(t *tdset) Report {
 		Namespace: t.Namespace, Name: t.Name, Trial: t.isTrial, Replicas: scaling.CountOf(p.Decision), Rule: p.Rule, Suspended: p.Suspended,
 		Workloads: []Workload{}, Unread: s.unread, IsCap: p.Selector != nil, OwnsTarget: p.OwnsTarget,
 	}
-	if p.Next != nil {
+	if o := t.Spec.Override; o != nil && p.Rule == "override" {
+		// An override that applies has a valid end.
+		until, _ := time.Parse(time.RFC3339, o.Until)
+		r.OverrideUntil = new(until.In(p.Zone))
+		for after := range p.Plan(until, until.Add(time.Second)) {
+			r.Suspended = after.Suspended
+		}
+	}
+	if p.Next != nil && !r.Suspended {
 		r.NextChange = &NextChange{Time: p.Next.From.In(p.Zone), Replicas: scaling.CountOf(p.Next.Decision)}
 	}
 	conditions := t.Status.Conditions
@@ -274,10 +292,11 @@ func (s *Survey) heading(t *tdset) Report {
 	return r
 }
 
-// coveredBy returns the workloads that a TDSet names or selects, in no order.
+// coveredBy returns the workloads that a TDSet names or selects, and those that it no longer does but still holds, in no order.
 func (n *namespace) coveredBy(t *tdset) (covered []*subject) {
+	covered = slices.Clone(n.dropped[t])
 	if t.policy.Selector == nil {
-		return []*subject{n.workloads[t.policy.Target]}
+		return append(covered, n.workloads[t.policy.Target])
 	}
 	for ref, w := range n.workloads {
 		if t.policy.Covers(ref, w.Workload) {

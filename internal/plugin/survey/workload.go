@@ -2,6 +2,7 @@ package survey
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"k8s.io/utils/ptr"
@@ -18,6 +19,11 @@ func (s *Survey) describe(t *tdset, w *subject) Workload {
 		row.State, row.Goal = Due, t.policy.Replicas
 	case o == nil:
 		row.State, row.Cause = Blocked, "it does not exist"
+	case w.plan.Holder == nil && w.plan.FinalSize() != row.Size:
+		row.OwnSize, row.Goal = new(w.plan.Size.Own.Min), w.plan.FinalSize()
+		row.State, row.Cause = Due, "no TDSet holds it any more"
+	case !t.policy.Covers(w.Ref, o):
+		row.State, row.Cause = LeftAlone, "the TDSet no longer asks for it"
 	case !w.isScaledBy(t) && t.policy.Deleting:
 		row.State, row.Cause = LeftAlone, "the TDSet is being deleted"
 	case !w.isScaledBy(t) && t.policy.Selector != nil:
@@ -51,7 +57,7 @@ func (w *subject) row() Workload {
 // stateOf is for a workload that the TDSet scales.
 func (s *Survey) stateOf(w *subject, row Workload, progress scaling.Progress) (_ State, cause string) {
 	o := w.Workload
-	trouble := cmp.Or(o.ReplicaFailure, workload.FirstTrouble(w.pods))
+	trouble := cmp.Or(o.ReplicaFailure, workload.FirstTrouble(w.pods), workload.LastMessage(s.warnings, o))
 	switch {
 	case w.plan.Err != nil:
 		return Blocked, w.plan.Err.Error()
@@ -105,18 +111,24 @@ type Explanation struct {
 	Others []Refusal
 	// Owner controls the workload, as in "Book guide". It is "" if nothing does.
 	Owner string
+	// RecordedBy names the TDSets in its records. It is all that is known of them if TDSetsUnread is set.
+	RecordedBy   []string
+	TDSetsUnread bool
 }
 
 // Refusal is why a TDSet does not scale a workload.
 type Refusal struct{ TDSet, Cause string }
 
-// Explain returns false if the workload does not exist.
-func (s *Survey) Explain(ref scaling.Ref) (e Explanation, found bool) {
+// Explain fails if the workload does not exist or could not be read.
+func (s *Survey) Explain(ref scaling.Ref) (e Explanation, _ error) {
+	if err := s.unreadKinds[ref.GroupKind]; err != nil {
+		return e, err
+	}
 	w := s.in(ref.Namespace).workloads[ref]
 	if w == nil || w.Workload == nil {
-		return e, false
+		return e, fmt.Errorf("found no %s in namespace %s, or it is of a kind that cannot be scaled", ref.Title(), ref.Namespace)
 	}
-	e.Workload = w.row()
+	e.Workload, e.RecordedBy, e.TDSetsUnread = w.row(), w.RecordedBy(), s.tdsetsUnread
 	for _, owner := range w.Workload.OwnerReferences {
 		e.Owner = owner.Kind + " " + owner.Name
 	}
@@ -133,7 +145,7 @@ func (s *Survey) Explain(ref scaling.Ref) (e Explanation, found bool) {
 		// A record is left, of a TDSet that is gone, is suspended or asks for it no longer.
 		e.OwnSize, e.Goal = new(w.plan.Size.Own.Min), w.plan.FinalSize()
 	}
-	return e, true
+	return e, nil
 }
 
 // TargetOf returns the workload that an HPA scales.

@@ -1,0 +1,80 @@
+package plugin
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"schedule.rs/tdset-controller/internal/plugin/survey"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+)
+
+// writeOverview is status -A: a line for each TDSet, and the sum of what they save.
+func writeOverview(w io.Writer, reports []survey.Report) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "NAMESPACE\tNAME\tCOUNT\tRULE\tNEXT CHANGE\tWORKLOADS\tLEFT ALONE\tREADY\tSAVED CPU\tSAVED GiB\tSTATUS")
+	for _, r := range reports {
+		count, next, cpu, memory := "own size", "-", "-", "-"
+		if r.Replicas != nil {
+			count = fmt.Sprint(*r.Replicas)
+		}
+		if r.NextChange != nil {
+			next = r.NextChange.Time.Format("Mon Jan 2 15:04 MST")
+		}
+		if r.Saved != nil {
+			cpu, memory = number(r.Saved.CPU.AsApproximateFloat64()), number(gibibytes(r.Saved.Memory))
+		}
+		var leftAlone, ready, size int32
+		for _, row := range r.Workloads {
+			if row.State == survey.LeftAlone {
+				leftAlone++
+			} else {
+				ready, size = ready+row.Ready, size+row.Size
+			}
+		}
+		writeRow(table, r.Namespace, r.Name, count, cmp.Or(r.Rule, "-"), next, fmt.Sprint(len(r.Workloads)), fmt.Sprint(leftAlone), fmt.Sprintf("%d/%d", ready, size), cpu, memory, verdict(r))
+	}
+	err := table.Flush()
+	writeSavings(w, sumSavings(reports))
+	return err
+}
+
+// verdict is the Ready condition's reason, and what else deserves a look.
+func verdict(r survey.Report) string {
+	words := []string{r.Reason}
+	if r.Stalled {
+		words[0] = "Stalled: " + r.Reason
+	}
+	if r.Suspended && r.OverrideUntil != nil {
+		words = append(words, "then suspended")
+	}
+	if !r.Stalled && slices.ContainsFunc(r.Workloads, func(w survey.Workload) bool { return w.State == survey.NotReady }) {
+		words = append(words, "not all ready")
+	}
+	if len(r.ImpossibleBudgets) > 0 {
+		words = append(words, "blocks drains")
+	}
+	return strings.Join(words, ", ")
+}
+
+func sumSavings(reports []survey.Report) survey.Report {
+	total := survey.Report{Saved: &schedulev1.Savings{}, SavedInWeek: &survey.Hours{}}
+	for _, r := range reports {
+		if r.Saved != nil {
+			total.Saved.Replicas += r.Saved.Replicas
+			total.Saved.CPU.Add(r.Saved.CPU)
+			total.Saved.Memory.Add(r.Saved.Memory)
+		}
+		if r.SavedInWeek != nil {
+			total.SavedInWeek.Add(*r.SavedInWeek)
+		}
+	}
+	if slices.ContainsFunc(reports, func(r survey.Report) bool { return r.WorkloadsErr != nil }) {
+		// A part of the week would pass for all of it.
+		total.SavedInWeek = nil
+	}
+	return total
+}
