@@ -97,8 +97,7 @@ func (e *env) startPrometheus(target string) (sum func(query string) float64) {
 	e.must(os.WriteFile(filepath.Join(dir, "prometheus.yml"), fmt.Appendf(nil, `{global: {scrape_interval: 2s, evaluation_interval: 2s}, rule_files: [%q],
   scrape_configs: [{job_name: demo, honor_labels: true, static_configs: [{targets: [%q]}]}]}`, filepath.Join(testenv.Root(), "artifacts/chart/alerts.yaml"), target), 0o600))
 	address := e.unusedAddress()
-	cmd := exec.Command(prometheus["prometheus"], "--web.listen-address="+address)
-	cmd.Dir = dir
+	cmd := exec.Command(prometheus["prometheus"], "--web.listen-address="+address, "--config.file="+filepath.Join(dir, "prometheus.yml"), "--storage.tsdb.path="+filepath.Join(dir, "data"))
 	e.awaitOutput(e.startLogged(cmd), "(Server is ready)")
 
 	return func(query string) (sum float64) {
