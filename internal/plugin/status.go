@@ -125,8 +125,10 @@ func (o *statusOptions) queries(in *input) (map[string]survey.Query, error) {
 		if asked := o.overrides.Context.Namespace; asked != "" && asked != tds.Namespace {
 			return nil, fmt.Errorf("TDSet %s is for the namespace %s, and -n says %s: leave one of them out", tds.Name, tds.Namespace, asked)
 		}
-		tdsets := append(queries[tds.Namespace].Trial.TDSets, tds)
-		queries[tds.Namespace] = survey.Query{Namespace: tds.Namespace, Trial: survey.Trial{TDSets: tdsets, Calendars: in.calendarObjects}}
+		trial := queries[tds.Namespace].Trial
+		trial.TDSets = append(trial.TDSets, tds)
+		trial.Calendars = in.calendarObjects
+		queries[tds.Namespace] = survey.Query{Namespace: tds.Namespace, Trial: trial}
 	}
 	return queries, nil
 }
