@@ -51,10 +51,12 @@ lesson: ## Run lesson N, from 1 to 6.
 	go run ./docs/lessons/$(or $(N),1)-*/
 
 # make verify runs vet. Here it would analyse every dependency a second time.
+# The page's slowest tests run without the race detector, with the image's flags so that they share its compiled code.
 test: ## Run the unit, property and integration tests.
 	go run -race ./hack/programs
 	go -C test/flux build -race -o /dev/null .
 	go test -race -vet=off -parallel 8 -timeout 20m $(ARGS) ./...
+	CGO_ENABLED=0 go test -trimpath -vet=off $(ARGS) ./internal/controller/book/page
 	go -C hack/image test -race -vet=off ./...
 
 test-browser: ## Test the inspector's page. Needs chromium on PATH.
