@@ -71,31 +71,41 @@ var schemaCases = map[string]string{
 	shop:                            "defaultReplica: 1",
 	shop + `defaultReplica: -1`:     "greater than or equal to 0",
 	shop + `defaultReplica: 100001`: "less than or equal to 100000",
-	shop + `defaultReplica: 1, intervalMint: 1441`:                                          "less than or equal to 1440",
-	shop + `defaultReplica: 1, service: {port: 65536}`:                                      "less than or equal to 65535",
-	shop + `defaultReplica: 1, schedulingConfig: [{startTime: 9}]`:                          "as in replica: 3",
-	`container: {image: "a b", port: 80}, defaultReplica: 1`:                                "without spaces",
-	`container: {image: a, port: 0}, defaultReplica: 1`:                                     "greater than or equal to 1",
-	`container: {image: a, port: 1, resources: {limits: {memory: 1GB}}}, defaultReplica: 1`: "64Mi",
-	window(`startTime: 9, endTime: "09:00"`):                                                "write 0 to 24",
-	window(`startTime: 0, endTime: 0`):                                                      "write 0 to 24",
-	window(`endTime: 0`):                                                                    "write 0 to 24",
-	window(`startTime: 24`):                                                                 "from 0 to 23",
-	window(`endTime: 5pm`):                                                                  `such as "17:30"`,
-	window(`endTime: "9:60"`):                                                               `such as "17:30"`,
-	window(`days: [Mo]`):                                                                    "such as Mon-Fri",
-	window(`daysOfMonth: [0]`):                                                              "write 1 to 31",
-	window(`start: 9`):                                                                      `unknown field "spec.schedulingConfig[0].start"`,
+	shop + `defaultReplica: 1, intervalMint: 1441`:                                            "less than or equal to 1440",
+	shop + `defaultReplica: 1, service: {port: 65536}`:                                        "less than or equal to 65535",
+	shop + `defaultReplica: 1, schedulingConfig: [{startTime: 9}]`:                            "as in replica: 3",
+	`container: {image: "a b", port: 80}, defaultReplica: 1`:                                  "without spaces",
+	`container: {image: a, port: 0}, defaultReplica: 1`:                                       "greater than or equal to 1",
+	`container: {image: a, port: 1, resources: {limits: {memory: 1GB}}}, defaultReplica: 1`:   "64Mi",
+	window(`startTime: 9, endTime: "09:00"`):                                                  "write 0 to 24",
+	window(`startTime: 0, endTime: 0`):                                                        "write 0 to 24",
+	window(`endTime: 0`):                                                                      "write 0 to 24",
+	window(`startTime: 24`):                                                                   "from 0 to 23",
+	window(`endTime: 5pm`):                                                                    `such as "17:30"`,
+	window(`endTime: "9:60"`):                                                                 "should match",
+	window(`startTime: "09", endTime: "9:00"`):                                                "write 0 to 24",
+	window(`startTime: -1`):                                                                   "from 0 to 23",
+	window(`startTime: ""`):                                                                   "from 0 to 23",
+	window(`startTime: "24"`):                                                                 "should match",
+	window(`endTime: 25`):                                                                     "from 0 to 24",
+	window(`endTime: "24:01"`):                                                                "should match",
+	`container: {image: a, port: 1, resources: {limits: {cpu: -1}}}, defaultReplica: 1`:       "64Mi",
+	`container: {image: a, port: 1, resources: {limits: {cpu: "1e-999"}}}, defaultReplica: 1`: "should match",
+	`container: {image: a, port: 1, resources: {limits: {cpu: 2, memory: 1Gi}}}, defaultReplica: 1`: "",
+	window(`days: [Mo]`):       "such as Mon-Fri",
+	window(`daysOfMonth: [0]`): "write 1 to 31",
+	window(`start: 9`):         `unknown field "spec.schedulingConfig[0].start"`,
 	shop + `defaultReplica: 1, schedulingConfig: [` + strings.Repeat(`{replica: 1},`, 200) + `]`: "",
 	shop + `defaultReplica: 1, schedulingConfig: [` + strings.Repeat(`{replica: 1},`, 201) + `]`: "at most 200",
 }
 
-func TestTheSchemaRefusesInPlainWords(t *testing.T) {
-	e := newEnv(t)
+func TestTheSchemaRefusesInPlainWords(t *testing.T) { newEnv(t).expectSchemaVerdicts() }
+
+func (e *env) expectSchemaVerdicts() {
 	for spec, want := range schemaCases {
 		err := e.admit("schedule.rs", "tdsets", tdset("shop", spec))
 		if (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
-			t.Errorf("%.200s\n got %v\nwant %q", spec, err, want)
+			e.Errorf("%.200s\n got %v\nwant %q", spec, err, want)
 		}
 	}
 }

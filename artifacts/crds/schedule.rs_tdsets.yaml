@@ -148,11 +148,14 @@ spec:
                                   description: The unit in which to give the value,
                                     such as 1Mi. 1 when absent.
                                   maxLength: 32
+                                  pattern: ^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9][0-9]?)?$
                                   x-kubernetes-int-or-string: true
                                   x-kubernetes-validations:
                                   - message: write an amount such as 2, 500m, "0.5"
                                       or 64Mi
-                                    rule: string(self).matches('^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9][0-9]?)?$')
+                                    rule: 'type(self) in [int] ? self >= 0 : size(self)
+                                      > 0 && !(self.charAt(size(self) - 1) in [''B'',
+                                      ''b''])'
                                 resource:
                                   description: The request or limit, such as limits.cpu
                                     or requests.memory.
@@ -224,10 +227,12 @@ spec:
                           description: Quantity is an amount such as 2, 500m, "0.5"
                             or 64Mi.
                           maxLength: 32
+                          pattern: ^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9][0-9]?)?$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write an amount such as 2, 500m, "0.5" or 64Mi
-                            rule: string(self).matches('^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9][0-9]?)?$')
+                            rule: 'type(self) in [int] ? self >= 0 : size(self) >
+                              0 && !(self.charAt(size(self) - 1) in [''B'', ''b''])'
                         description: The most that the container may use.
                         maxProperties: 32
                         type: object
@@ -236,10 +241,12 @@ spec:
                           description: Quantity is an amount such as 2, 500m, "0.5"
                             or 64Mi.
                           maxLength: 32
+                          pattern: ^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9][0-9]?)?$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write an amount such as 2, 500m, "0.5" or 64Mi
-                            rule: string(self).matches('^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9][0-9]?)?$')
+                            rule: 'type(self) in [int] ? self >= 0 : size(self) >
+                              0 && !(self.charAt(size(self) - 1) in [''B'', ''b''])'
                         description: 'What the container is guaranteed, such as cpu:
                           100m or memory: 64Mi.'
                         maxProperties: 32
@@ -497,11 +504,14 @@ spec:
                         When the window shuts, in the same form. 0, 24 or absent is the coming midnight.
                         An end before the start is on the next day.
                       maxLength: 16
+                      pattern: ^(([01]?[0-9]|2[0-3])(:[0-5][0-9])?|24(:00)?)$
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                       - message: write an hour from 0 to 24, or a 24-hour time such
                           as "17:30"
-                        rule: string(self).matches('^(([01]?[0-9]|2[0-3])(:[0-5][0-9])?|24(:00)?)$')
+                        rule: 'type(self) in [int] ? self >= 0 && self <= 24 : size(self)
+                          in [1, 2] || size(self) in [4, 5] && self.charAt(size(self)
+                          - 3) in ['':'']'
                     maxReplica:
                       description: The maxReplicas of the workload's HPA while this
                         rule decides. Its own when absent.
@@ -532,20 +542,25 @@ spec:
                       description: 'When the window opens: an hour such as 9, or a
                         time such as "08:30". Midnight when absent.'
                       maxLength: 16
+                      pattern: ^([01]?[0-9]|2[0-3])(:[0-5][0-9])?$
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                       - message: write an hour from 0 to 23, or a 24-hour time such
                           as "08:30"
-                        rule: string(self).matches('^([01]?[0-9]|2[0-3])(:[0-5][0-9])?$')
+                        rule: 'type(self) in [int] ? self >= 0 && self <= 23 : size(self)
+                          in [1, 2] || size(self) in [4, 5] && self.charAt(size(self)
+                          - 3) in ['':'']'
                   type: object
                   x-kubernetes-validations:
                   - message: 'startTime equals endTime, which is ambiguous: for the
                       whole day write 0 to 24, or leave both out'
-                    rule: '!has(self.endTime) || (has(self.startTime) ? ![string(self.startTime),
-                      ''0'' + string(self.startTime), string(self.startTime) + '':00'',
-                      ''0'' + string(self.startTime) + '':00''].exists(t, t in [string(self.endTime),
-                      ''0'' + string(self.endTime), string(self.endTime) + '':00'',
-                      ''0'' + string(self.endTime) + '':00'']) : !string(self.endTime).matches(''^00?(:00)?$''))'
+                    rule: '!has(self.endTime) || [[has(self.startTime) ? self.startTime
+                      : dyn(0), self.endTime].map(t, type(t) == int ? dyn(string(int(t)))
+                      : t).map(s, size(s) == 1 ? [''0'', s.charAt(0), ''0'', ''0'']
+                      : size(s) == 2 ? [s.charAt(0), s.charAt(1), ''0'', ''0''] :
+                      size(s) == 4 ? [''0'', s.charAt(0), s.charAt(2), s.charAt(3)]
+                      : size(s) == 5 ? [s.charAt(0), s.charAt(1), s.charAt(3), s.charAt(4)]
+                      : [string(size(s))])].all(p, !(p[0] in [p[1]]))'
                   - message: 'say either how many pods run, as in replica: 3, or release:
                       true'
                     rule: has(self.replica) != (has(self.release) && self.release)
@@ -832,7 +847,7 @@ spec:
                 type: string
               warnings:
                 description: What does not stop the TDSet but deserves a look, such
-                  as a Calendar whose dates have all passed.
+                  as a Calendar whose dates run out.
                 items:
                   type: string
                 type: array

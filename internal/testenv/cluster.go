@@ -40,11 +40,11 @@ type Cluster struct {
 	Programs   Programs
 
 	// address is where pods reach the API server; loopback if there are no real ones.
-	address       string
-	apiServerArgs []string
-	apiServer     *Process
-	processes     []*Process
-	stopNode      func()
+	address                 string
+	etcdArgs, apiServerArgs []string
+	etcd, apiServer         *Process
+	processes               []*Process
+	stopNode                func()
 	// reserved are the sockets that hold the ports.
 	reserved []int
 }
@@ -77,10 +77,10 @@ func StartOn(ctx context.Context, programs Programs, address string, apiServerAr
 	if err := c.writeCredentials("https://" + net.JoinHostPort(address, ports[2])); err != nil {
 		return nil, err
 	}
-	err = c.start("etcd", "--data-dir=etcd-data", "--unsafe-no-fsync", "--log-level=warn", "--socket-reuse-port",
-		"--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
-		"--listen-peer-urls="+etcdPeer, "--initial-advertise-peer-urls="+etcdPeer, "--initial-cluster=default="+etcdPeer)
-	if err != nil {
+	c.etcdArgs = []string{"--data-dir=" + etcdData, "--unsafe-no-fsync", "--log-level=warn", "--socket-reuse-port",
+		"--listen-client-urls=" + etcd, "--advertise-client-urls=" + etcd,
+		"--listen-peer-urls=" + etcdPeer, "--initial-advertise-peer-urls=" + etcdPeer, "--initial-cluster=default=" + etcdPeer}
+	if err := c.startEtcd(); err != nil {
 		return nil, err
 	}
 	c.apiServerArgs = append([]string{"--etcd-servers=" + etcd,

@@ -19,6 +19,9 @@ import (
 // source is pinned in hack/kubernetes/go.mod.
 const condaVersion = "1.34.3"
 
+// oldestVersion is the oldest release that is supported.
+const oldestVersion = "1.30.3"
+
 var kubernetesPrograms = []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"}
 
 // Programs maps the name of each control-plane program to its path.
@@ -57,6 +60,19 @@ func FindPrograms(ctx context.Context, progress io.Writer) (Programs, error) {
 		found.addFrom(dir)
 	}
 	return found, nil
+}
+
+// WithOldestKubernetes returns programs with the control plane of the oldest supported release. It needs micromamba.
+func WithOldestKubernetes(ctx context.Context, programs Programs, progress io.Writer) (Programs, error) {
+	in, unlock, err := newInstaller(progress)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	dir, err := in.kubernetesFromConda(ctx, oldestVersion)
+	found := Programs{"etcd": programs["etcd"]}
+	found.addFrom(dir)
+	return found, err
 }
 
 func (p Programs) addFrom(dir string) {

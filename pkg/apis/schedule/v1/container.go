@@ -112,7 +112,8 @@ type Resources struct {
 // +kubebuilder:validation:Type=""
 // +kubebuilder:validation:XIntOrString
 // +kubebuilder:validation:MaxLength=32
-// +kubebuilder:validation:XValidation:rule="string(self).matches('^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9][0-9]?)?$')",message="write an amount such as 2, 500m, \"0.5\" or 64Mi"
+// +kubebuilder:validation:Pattern=`^[+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9][0-9]?)?$`
+// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? self >= 0 : size(self) > 0 && !(self.charAt(size(self) - 1) in ['B', 'b'])",message="write an amount such as 2, 500m, \"0.5\" or 64Mi"
 type Quantity string
 
 // UnmarshalJSON takes a number as well as a string.

@@ -2,12 +2,16 @@ package v1
 
 import "k8s.io/apimachinery/pkg/util/intstr"
 
-// The rule on equal times must not fail to evaluate on a malformed time, since
-// such a failure would block status writes. So it compares the ways to spell each
-// time, and does no arithmetic.
+// Before Kubernetes 1.34, CEL takes any int-or-string to be 3 MiB long, and refuses a rule
+// that reads all of it. So patterns decide what a time is, and the rules look only at single
+// characters, and write "in [x]" for "== x". The rule on each time is there to answer the usual
+// mistakes in plain words.
+//
+// The rule on equal times spells both as four digits: 9, "09" and "9:00" are all 0, 9, 0, 0.
+// It does no arithmetic, since a rule that fails to evaluate would block status writes.
 
 // Window is a recurring stretch of local time with a count. It belongs to the day on which it starts.
-// +kubebuilder:validation:XValidation:rule="!has(self.endTime) || (has(self.startTime) ? ![string(self.startTime), '0' + string(self.startTime), string(self.startTime) + ':00', '0' + string(self.startTime) + ':00'].exists(t, t in [string(self.endTime), '0' + string(self.endTime), string(self.endTime) + ':00', '0' + string(self.endTime) + ':00']) : !string(self.endTime).matches('^00?(:00)?$'))",message="startTime equals endTime, which is ambiguous: for the whole day write 0 to 24, or leave both out"
+// +kubebuilder:validation:XValidation:rule="!has(self.endTime) || [[has(self.startTime) ? self.startTime : dyn(0), self.endTime].map(t, type(t) == int ? dyn(string(int(t))) : t).map(s, size(s) == 1 ? ['0', s.charAt(0), '0', '0'] : size(s) == 2 ? [s.charAt(0), s.charAt(1), '0', '0'] : size(s) == 4 ? ['0', s.charAt(0), s.charAt(2), s.charAt(3)] : size(s) == 5 ? [s.charAt(0), s.charAt(1), s.charAt(3), s.charAt(4)] : [string(size(s))])].all(p, !(p[0] in [p[1]]))",message="startTime equals endTime, which is ambiguous: for the whole day write 0 to 24, or leave both out"
 type Window struct {
 	// A name for the window, shown in status.activeRule and in Events.
 	// +optional
@@ -35,7 +39,8 @@ type Window struct {
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=16
-	// +kubebuilder:validation:XValidation:rule="string(self).matches('^([01]?[0-9]|2[0-3])(:[0-5][0-9])?$')",message="write an hour from 0 to 23, or a 24-hour time such as \"08:30\""
+	// +kubebuilder:validation:Pattern=`^([01]?[0-9]|2[0-3])(:[0-5][0-9])?$`
+	// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? self >= 0 && self <= 23 : size(self) in [1, 2] || size(self) in [4, 5] && self.charAt(size(self) - 3) in [':']",message="write an hour from 0 to 23, or a 24-hour time such as \"08:30\""
 	StartTime *intstr.IntOrString `json:"startTime,omitempty"`
 
 	// When the window shuts, in the same form. 0, 24 or absent is the coming midnight.
@@ -43,7 +48,8 @@ type Window struct {
 	// +optional
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=16
-	// +kubebuilder:validation:XValidation:rule="string(self).matches('^(([01]?[0-9]|2[0-3])(:[0-5][0-9])?|24(:00)?)$')",message="write an hour from 0 to 24, or a 24-hour time such as \"17:30\""
+	// +kubebuilder:validation:Pattern=`^(([01]?[0-9]|2[0-3])(:[0-5][0-9])?|24(:00)?)$`
+	// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? self >= 0 && self <= 24 : size(self) in [1, 2] || size(self) in [4, 5] && self.charAt(size(self) - 3) in [':']",message="write an hour from 0 to 24, or a 24-hour time such as \"17:30\""
 	EndTime *intstr.IntOrString `json:"endTime,omitempty"`
 
 	Count `json:",inline"`

@@ -58,7 +58,7 @@ type TDSetStatus struct {
 	// +listType=atomic
 	Starting []StartingWorkload `json:"starting,omitempty"`
 
-	// What does not stop the TDSet but deserves a look, such as a Calendar whose dates have all passed.
+	// What does not stop the TDSet but deserves a look, such as a Calendar whose dates run out.
 	// +optional
 	// +listType=atomic
 	Warnings []string `json:"warnings,omitempty"`
