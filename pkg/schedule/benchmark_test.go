@@ -78,3 +78,33 @@ func BenchmarkPlanAYear(b *testing.B) {
 		})
 	}
 }
+
+// Every count differs, and a ramp takes up to a day in steps of ten seconds.
+func BenchmarkPlanAWeekAtTheLimits(b *testing.B) {
+	from := instant(b, "2027-06-01T00:00:00Z")
+	for name, count := range map[string]func(i int) int{
+		"rising":  func(i int) int { return i * 40 },
+		"falling": func(i int) int { return 8000 - i*40 },
+		"mixed":   func(i int) int { return i * 7919 % 8000 },
+		"spike":   func(i int) int { return 4000 + i%2 + i/199*4000 },
+	} {
+		for _, lead := range []string{"5m", "12h"} {
+			var windows, exceptions strings.Builder
+			for i := range 200 {
+				fmt.Fprintf(&windows, `{startTime: "%d:%02d", endTime: "%d:%02d", replica: %d},`, 7*i/60, 7*i%60, (7*i+4)/60, (7*i+4)%60, count(i))
+				opens := from.Add(time.Duration(50*i) * time.Minute)
+				fmt.Fprintf(&exceptions, "{from: %q, to: %q, replica: %d},", opens.Format(time.DateTime), opens.Add(time.Minute).Format(time.DateTime), count(i)/2)
+			}
+			s := parse(b, fmt.Sprintf("{timeZone: Europe/Berlin, defaultReplica: 0, leadTime: %s, ramp: {step: 1, every: 10s}, schedulingConfig: [%s], exceptions: [%s]}", lead, &windows, &exceptions))
+			b.Run(name+", lead "+lead, func(b *testing.B) {
+				changes := 0
+				for b.Loop() {
+					for range s.Plan(from, from.AddDate(0, 0, 7)) {
+						changes++
+					}
+				}
+				b.ReportMetric(float64(changes/b.N), "changes")
+			})
+		}
+	}
+}

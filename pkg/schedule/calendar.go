@@ -40,6 +40,21 @@ func (c *Calendar) Passed(t time.Time, location *time.Location) bool {
 	return !cover.applies && cover.until == forever
 }
 
+// LastDated returns the last second that an entry with a year covers, if there is such an entry.
+func (c *Calendar) LastDated(location *time.Location) (last time.Time, found bool) {
+	end := int64(-forever)
+	if n := len(c.instants); n > 0 {
+		end = c.instants[n-1].to
+	}
+	if n := len(c.readings); n > 0 {
+		end = max(end, (&zone{Location: location}).instant(c.readings[n-1].to))
+	}
+	if end == -forever {
+		return time.Time{}, false
+	}
+	return time.Unix(end-1, 0).In(location), true
+}
+
 type exception struct {
 	// dates is nil while the Calendar is missing.
 	dates    *Calendar

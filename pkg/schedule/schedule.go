@@ -125,6 +125,9 @@ func (s *Schedule) NextChange(t time.Time) (Change, bool) {
 func (s *Schedule) Plan(from, until time.Time) iter.Seq[Change] {
 	return func(yield func(Change) bool) {
 		search, limit := s.newSearch(), ceilSeconds(until)-1
+		if !s.shape.isFlat() {
+			search.remember(from.Unix(), limit)
+		}
 		last := Change{From: from.UTC(), Decision: search.at(from.Unix())}
 		if !yield(last) {
 			return

@@ -20,6 +20,9 @@ type search struct {
 		decision *Decision
 	}
 
+	// memo is set only in a plan with lead or ramp.
+	memo *memo
+
 	patientUntil int64
 	steps        int
 }
@@ -42,6 +45,13 @@ func (s *search) baseAt(t int64) *Decision {
 // find returns the first instant from t to limit whose base decision is wanted,
 // and that decision; else forever and nil.
 func (s *search) find(t, limit int64, wanted func(*Decision) bool) (int64, *Decision) {
+	if s.memo != nil && s.memo.runs[0].from <= t && limit <= s.memo.end {
+		return s.findInMemo(t, limit, wanted)
+	}
+	return s.findInRules(t, limit, wanted)
+}
+
+func (s *search) findInRules(t, limit int64, wanted func(*Decision) bool) (int64, *Decision) {
 	if s.last.decision != nil && s.last.at == t && t <= limit && wanted(s.last.decision) {
 		return t, s.last.decision
 	}
