@@ -3,9 +3,11 @@ package page
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
+	extensionast "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
@@ -17,7 +19,9 @@ import (
 // and not time, so a Book that renders once always renders.
 const (
 	maxLines = 30_000
-	maxDepth = 16
+	maxDepth = 32
+	// Each reference to a footnote is compared with every footnote.
+	maxFootnotes = 1_000
 	// Each escaped pipe in a table is compared with every other.
 	maxEscapedPipes = 5_000
 	// maxCells is more than would fit in a page.
@@ -43,6 +47,19 @@ func recoverLimit(err *error) {
 	}
 }
 
+var footnoteLabel = regexp.MustCompile(`\[\^[^\]\n]+\]:`)
+
+// checkCounts applies the limits that need no parser.
+func checkCounts(source []byte) error {
+	if lines := bytes.Count(source, []byte("\n")); lines > maxLines {
+		return fmt.Errorf("the text has %d lines, and the limit is %d; split it into several Books", lines, maxLines)
+	}
+	if len(footnoteLabel.FindAllIndex(source, maxFootnotes+1)) > maxFootnotes {
+		return fmt.Errorf("the text has more than %d footnotes; split it into several Books", maxFootnotes)
+	}
+	return nil
+}
+
 func guards() []parser.Option {
 	return []parser.Option{
 		parser.WithBlockParsers(util.Prioritized(depthGuard{}, 0)),
@@ -54,18 +71,19 @@ func guards() []parser.Option {
 // depthGuard opens no block, so it needs none of the methods for open ones.
 type depthGuard struct{ parser.BlockParser }
 
-func (depthGuard) Trigger() []byte             { return []byte(">-+*0123456789") }
+func (depthGuard) Trigger() []byte             { return []byte(">-+*0123456789[") }
 func (depthGuard) CanInterruptParagraph() bool { return true }
 func (depthGuard) CanAcceptIndentedLine() bool { return false }
 
 func (depthGuard) Open(parent ast.Node, _ text.Reader, _ parser.Context) (ast.Node, parser.State) {
 	depth := 0
 	for ; parent != nil; parent = parent.Parent() {
-		if parent.Kind() == ast.KindListItem || parent.Kind() == ast.KindBlockquote {
+		if kind := parent.Kind(); kind == ast.KindListItem || kind == ast.KindBlockquote || kind == extensionast.KindFootnote {
 			depth++
 		}
 	}
-	if depth >= maxDepth {
+	// The line may be plain text that starts with such a character, so only the levels that are open count.
+	if depth > maxDepth {
 		giveUp("lists and quotes are nested more than %d deep; flatten them", maxDepth)
 	}
 	return nil, parser.NoChildren
@@ -75,7 +93,7 @@ func (depthGuard) Open(parent ast.Node, _ text.Reader, _ parser.Context) (ast.No
 type tableGuard struct{ cells, escapedPipes int }
 
 func (g *tableGuard) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.Context) {
-	lines := paragraph.Lines()
+	lines, mostCells := paragraph.Lines(), 0
 	for i := range lines.Len() {
 		segment := lines.At(i)
 		line := segment.Value(reader.Source())
@@ -84,10 +102,12 @@ func (g *tableGuard) Transform(paragraph *ast.Paragraph, reader text.Reader, _ p
 		}
 		if bytes.Contains(line, []byte("-")) && len(bytes.Trim(line, "|:- \t\n")) == 0 {
 			columns := bytes.Count(bytes.Trim(line, "| \t\n"), []byte("|")) + 1
-			if g.cells += columns * (lines.Len() - i); g.cells > maxCells {
-				giveUp("the tables have more than %d cells, and a ConfigMap holds %d bytes; split the text into several Books", maxCells, maxSize)
-			}
+			mostCells = max(mostCells, columns*(lines.Len()-i))
 		}
+	}
+	// A paragraph becomes at most one table, however many of its rows are all dashes.
+	if g.cells += mostCells; g.cells > maxCells {
+		giveUp("the tables have more than %d cells, and a ConfigMap holds %d bytes; split the text into several Books", maxCells, maxSize)
 	}
 }
 

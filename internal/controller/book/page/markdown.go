@@ -3,7 +3,6 @@ package page
 import (
 	"fmt"
 	"html"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,8 +16,7 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// newConverter reads GitHub's Markdown, except for HTML. With no parser for
-// that, a tag is text like any other, and is escaped.
+// newConverter reads GitHub's Markdown, with the parsers of html.go in place of goldmark's for HTML.
 func newConverter() goldmark.Markdown {
 	isHTML := func(p util.PrioritizedValue) bool {
 		return p.Value == parser.NewHTMLBlockParser() || p.Value == parser.NewRawHTMLParser()
@@ -28,13 +26,18 @@ func newConverter() goldmark.Markdown {
 		parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), isHTML)...),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 	)
+	p.AddOptions(
+		parser.WithBlockParsers(util.Prioritized(commentBlocks{parser.NewHTMLBlockParser()}, 900)),
+		parser.WithInlineParsers(util.Prioritized(hiddenTags{parser.NewRawHTMLParser()}, 400)),
+	)
 	p.AddOptions(guards()...)
-	return goldmark.New(goldmark.WithParser(p), goldmark.WithExtensions(extension.GFM))
+	return goldmark.New(goldmark.WithParser(p), goldmark.WithExtensions(extension.GFM, extension.Footnote))
 }
 
 // parse also disarms links that lead anywhere but to the web or to mail.
 func parse(converter goldmark.Markdown, source []byte) ast.Node {
 	document := converter.Parser().Parse(text.NewReader(source))
+	removeCommentBlocks(document, source)
 	var unsafe []*ast.AutoLink
 	var destinations boundedText
 	disarm := func(destination *[]byte, safe func([]byte) bool) {
@@ -66,8 +69,10 @@ var inlineImage = regexp.MustCompile(`^data:image/(png|gif|jpeg|webp);`)
 
 func isSafe(destination []byte) bool {
 	// Judge the address as it will be written, with its entities resolved.
-	address, err := url.Parse(string(util.URLEscape(destination, true)))
-	return err == nil && slices.Contains([]string{"", "http", "https", "mailto", "tel"}, address.Scheme)
+	// Only the scheme matters: the rest may have placeholders, as in https://host:PORT/.
+	scheme, _, hasColon := strings.Cut(strings.ToLower(string(util.URLEscape(destination, true))), ":")
+	isRelative := !hasColon || strings.ContainsAny(scheme, "/?#")
+	return isRelative || slices.Contains([]string{"http", "https", "mailto", "tel"}, scheme)
 }
 
 // heading is an entry of the contents list.

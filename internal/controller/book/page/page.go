@@ -2,7 +2,6 @@
 package page
 
 import (
-	"bytes"
 	_ "embed" // For the layout.
 	"fmt"
 	"html"
@@ -33,17 +32,24 @@ func Render(title, author, markdown string) (page string, err error) {
 	defer recoverLimit(&err)
 
 	source := []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(markdown, "\ufeff")))
-	if lines := bytes.Count(source, []byte("\n")); lines > maxLines {
-		return "", fmt.Errorf("the text has %d lines, and the limit is %d; split it into several Books", lines, maxLines)
+	if err := checkCounts(source); err != nil {
+		return "", err
 	}
+	table, source := cutFrontMatter(source)
 	converter := newConverter()
 	document := parse(converter, source)
 	contents := anchorHeadings(document, source)
+	style := ""
+	if titleAlerts(document, source) {
+		style = alertStyle
+	}
 	var body, whole boundedText
+	_, _ = body.Write([]byte(table))
 	if err := converter.Renderer().Render(&body, source, document); err != nil {
 		return "", err
 	}
 	_, err = strings.NewReplacer(
+		"{style}", style,
 		"{title}", html.EscapeString(title), "{author}", html.EscapeString(author), "{contents}", contentsList(contents), "{text}", body.kept.String(),
 	).WriteString(&whole, layout)
 	if size := whole.size + body.size - body.kept.Len(); size > maxSize {

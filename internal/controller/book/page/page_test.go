@@ -1,6 +1,8 @@
 package page
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -34,6 +36,54 @@ func TestMarkdown(t *testing.T) {
 	}
 }
 
+func body(t *testing.T, markdown string) string {
+	t.Helper()
+	_, rest, _ := strings.Cut(render(t, "T", "A", markdown), "</header>\n")
+	return rest
+}
+
+func TestWhatGitHubAdds(t *testing.T) {
+	for _, c := range []struct{ markdown, want, unwanted string }{
+		{"---\ntitle: A <b>\ntags:\n- x\n- y\n---\nText", "<tr><th>title</th><td>A &lt;b&gt;</td></tr>\n<tr><th>tags</th><td>[x, y]</td></tr>\n</table>\n<p>Text", "<h2"},
+		{"---\nNo mapping\n---\n", "<hr>\n<h2", "<table>"},
+		{"Restart it.[^1]\n\n[^1]: Carefully.", "<p>Carefully.", `href="Carefully`},
+		{"a\n\n<!--\n# Old steps\n\nsecret\n--> kept\nb", "<p>a</p>\n<p>kept</p>\n<p>b</p>", "Old"},
+		{"a <!-- secret\nsecret --> b", "<p>a  b</p>", "secret"},
+		{"- a\n  <!-- secret --> <!-- secret -->\n- b", "<li>b</li>", "secret"},
+		{"`<!-- code -->`\n\n```\n<!-- code -->\n```", "<code>&lt;!-- code --&gt;</code></p>\n<pre><code>&lt;!-- code", "<!--"},
+		{"> [!WARNING]\n> This drops connections.", `<blockquote class="alert warning"><p><b>Warning</b></p>` + "\n<p>This drops", "[!"},
+		{"> [!note]\n>\n> - a", "<p><b>Note</b></p>\n<ul>", "[!"},
+		{"> [!NOTE] on one line", "<p>[!NOTE] on one line", "alert"},
+		{`## Setup <a name="s"></a>`, `<h2 id="setup-">Setup <a id="s"></a></h2>`, "name="},
+		{`<a name="s" onclick="x"></a>`, "&lt;a name=", "<a "},
+		{"[a](https://host:PORT/x) [b](docs/100%.md) [c](a/b:c)", `<a href="https://host:PORT/x">a</a> <a href="docs/100%25.md">b</a> <a href="a/b:c">`, `href=""`},
+	} {
+		if got := body(t, c.markdown); !strings.Contains(got, c.want) || strings.Contains(got, c.unwanted) {
+			t.Errorf("%q should have %q and not %q:\n%s", c.markdown, c.want, c.unwanted, got)
+		}
+	}
+	if !strings.Contains(render(t, "T", "A", "> [!TIP]\n> a"), alertStyle) {
+		t.Error("an alert has no style")
+	}
+}
+
+func TestTheLimitsLetOrdinaryTextsThrough(t *testing.T) {
+	if got := strings.Count(body(t, strings.Repeat("| - | - | - | - | - |\n", 300)), "<td>"); got != 298*5 {
+		t.Errorf("a table of dashes has %d cells", got)
+	}
+	if got := strings.Count(body(t, strings.Repeat("- ", maxDepth)+"1st"), "<ul>"); got != maxDepth {
+		t.Errorf("the list is %d deep", got)
+	}
+}
+
+// The page's hash is in the pod template, so any change to it rolls the pods of Books.
+func TestAnOrdinaryPageIsAsReleased(t *testing.T) {
+	const text = "# One\n\n*a* `b` <pod> [c](https://example.com) www.example.com [^x]\n\n> quote\n\n- [x] done\n\n---\n\n| a |\n|--:|\n| ~~1~~ |\n\n<details>\n"
+	if got := fmt.Sprintf("%x", sha256.Sum256([]byte(render(t, "T", "A", text)))); got != "a4a2b6f687e3a7bd2b3819d3bf0ad406e7dd2687ce2a2e2b078f4b6e3d13ab06" {
+		t.Errorf("the hash is %s", got)
+	}
+}
+
 func TestCRLFAndABOMChangeNothing(t *testing.T) {
 	clean := "# One\n\n```\ncode\n```\n\n| a |\n|---|\n| 1 |\n"
 	if render(t, "T", "A", "\ufeff"+strings.ReplaceAll(clean, "\n", "\r\n")) != render(t, "T", "A", clean) {
@@ -46,7 +96,7 @@ func TestTextStaysText(t *testing.T) {
 		`</title><script>alert(1)</script>`, `<img src=x onerror=alert(1)>`, `<iframe src="//example.com">`, `# "><svg onload=alert(1)>`,
 		`[a](javascript:alert(1))`, `[a](JaVaScRiPt:alert(1))`, `[a](javascript&#58;alert(1))`, `[a](&#106;avascript:alert(1))`, `[a](java&Tab;script:alert(1))`,
 		`<javascript:alert(1)>`, `![a](javascript:alert(1))`, "[a]\n\n[a]: javascript:alert(1)", `[a](data:text/html,alert(1))`, `[a](data:image/svg+xml;alert(1))`,
-		`[a](x '" onclick="alert(1)')`, "```\"><script>\nx\n```",
+		`[a](x '" onclick="alert(1)')`, "```\"><script>\nx\n```", "---\n<script>: [<script>]\n---\n", "<!-- a --><script>", `<a id='"onclick=alert(1)'></a>`, "[^<script>]\n\n[^<script>]: <script>",
 	} {
 		document, err := html.Parse(strings.NewReader(render(t, text, text, text)))
 		if err != nil {
@@ -67,4 +117,13 @@ func TestTextStaysText(t *testing.T) {
 			}
 		}
 	}
+}
+
+func FuzzRender(f *testing.F) {
+	f.Add("---\na: [b]\n---\n# H <a id=x></a>\n\n> [!NOTE]\n> a[^1] <!-- b -->\n\n<!--\nc\n--> d\n\n- |a|\n  |-|\n\n[^1]: [e](f:g)\n")
+	f.Fuzz(func(t *testing.T, markdown string) {
+		if page, _ := Render("T", "A", markdown); strings.Contains(page, "<script") || strings.Contains(page, "<!--") {
+			t.Errorf("HTML got into the page:\n%s", page)
+		}
+	})
 }
