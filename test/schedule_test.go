@@ -64,6 +64,8 @@ func TestACalendarReachesJustItsTDSets(t *testing.T) {
 	expect(e, "the next change", stamp(e.awaitTDSet("shop", "Reconciled").Status.NextChangeTime.Time), far+"T00:00:00Z")
 	e.applyCalendar(`{from: 2020-01-01}`)
 	e.awaitEvent("shop", "have passed")
+	e.applyCalendar(`{from: 2020-01-01}, {from: ` + time.Now().AddDate(0, 0, 30).Format(time.DateOnly) + `}`)
+	e.awaitEvent("shop", "run out on")
 	e.expectText("the warnings", strings.Join(e.tdset("shop").Status.Warnings, " "), e.namespace)
 	expect(e, "reconciles of the other TDSet", c.reconciles("TDSet", "other"), 1)
 }

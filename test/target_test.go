@@ -206,3 +206,17 @@ func TestAReleaseWakesAWorkloadWhoseHPAIsRefused(t *testing.T) {
 	e.expectText("the error", fmt.Sprint(err), "Deployment web went from 0 to 4", "0-10 in its annotation schedule.rs/own-size")
 	expect(e, "the finalizer", fmt.Sprint(e.tdset("nights").Finalizers), "[schedule.rs/release]")
 }
+
+func TestATargetThatCannotBeScaledSaysWhatToName(t *testing.T) {
+	e := newEnv(t)
+	e.startController()
+	for ref, want := range map[string]string{
+		"autoscaling/v2, kind: HorizontalPodAutoscaler": "name the workload that the HPA scales",
+		"extensions/v1beta1, kind: Deployment":          "write apiVersion: apps/v1",
+		"schedule.rs/v1, kind: Calendar":                "installed but has none",
+		"example.test/v1, kind: Gadget":                 "install its CRD",
+	} {
+		e.apply(tdset("nights", `defaultReplica: 0, scaleTargetRef: {name: web, apiVersion: `+ref+`}`))
+		e.expectText(ref, stallMessage(e.awaitTDSet("nights", "TargetNotFound").Status.Conditions), want)
+	}
+}

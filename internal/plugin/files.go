@@ -1,21 +1,26 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"schedule.rs/tdset-controller/internal/controller/book/page"
 	"schedule.rs/tdset-controller/internal/plugin/manifest"
 	"schedule.rs/tdset-controller/internal/validation"
 	"schedule.rs/tdset-controller/internal/validation/schema"
+	"schedule.rs/tdset-controller/internal/validation/suggest"
 	bookv1 "schedule.rs/tdset-controller/pkg/apis/book/v1"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	"schedule.rs/tdset-controller/pkg/schedule"
@@ -28,6 +33,7 @@ type input struct {
 	calendars map[string]*schedule.Calendar
 	// calendarObjects are the Calendars as they were written.
 	calendarObjects  []schedulev1.Calendar
+	namedCalendars   sets.Set[string]
 	objects          int
 	errors, warnings []string
 }
@@ -41,7 +47,11 @@ func readFiles(ctx context.Context, paths []string, stdin io.Reader, now time.Ti
 	if err != nil {
 		return nil, err
 	}
-	in := &input{calendars: map[string]*schedule.Calendar{}}
+	return judge(ctx, documents, kinds, now), nil
+}
+
+func judge(ctx context.Context, documents []manifest.Document, kinds []*schema.Kind, now time.Time) *input {
+	in := &input{calendars: map[string]*schedule.Calendar{}, namedCalendars: sets.New[string]()}
 	// Calendars go first, since TDSets are judged with them.
 	for _, calendars := range []bool{true, false} {
 		for _, doc := range documents {
@@ -50,7 +60,42 @@ func readFiles(ctx context.Context, paths []string, stdin io.Reader, now time.Ti
 			}
 		}
 	}
-	return in, nil
+	in.warnOfUnnamedCalendars(now)
+	return in
+}
+
+// warnOfUnnamedCalendars is for those that no TDSet in the input has warned of.
+func (in *input) warnOfUnnamedCalendars(now time.Time) {
+	for _, name := range slices.Sorted(maps.Keys(in.calendars)) {
+		warning := validation.CalendarExpiry(name, in.calendars[name], now.UTC())
+		if warning != "" && !in.namedCalendars.Has(name) {
+			in.warnings = append(in.warnings, warning)
+		}
+	}
+}
+
+// adviseType returns what to write if a document seems meant to be of one of our kinds, and else "".
+func adviseType(doc metav1.TypeMeta, kinds []*schema.Kind) string {
+	groupOf := func(t metav1.TypeMeta) string {
+		group, _, _ := strings.Cut(t.APIVersion, "/")
+		return group
+	}
+	// Other projects may have a Book or a Calendar, in groups of their own.
+	isOurGroup := slices.ContainsFunc(kinds, func(k *schema.Kind) bool { return suggest.Among(groupOf(doc), []string{groupOf(k.TypeMeta)}) != "" })
+	hasNoGroup := !strings.Contains(groupOf(doc), ".")
+	var names []string
+	for _, k := range kinds {
+		if strings.EqualFold(doc.Kind, k.Kind) && (isOurGroup || hasNoGroup || k.Kind == "TDSet") {
+			return fmt.Sprintf("write apiVersion: %s and kind: %s", k.APIVersion, k.Kind)
+		}
+		if groupOf(k.TypeMeta) == groupOf(doc) {
+			names = append(names, k.Kind)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return "write kind: " + strings.Join(names, " or ")
 }
 
 func (in *input) add(ctx context.Context, doc manifest.Document, kinds []*schema.Kind, now time.Time) {
@@ -58,8 +103,8 @@ func (in *input) add(ctx context.Context, doc manifest.Document, kinds []*schema
 	if i < 0 {
 		if doc.Err != nil {
 			in.errors = append(in.errors, fmt.Sprintf("%s: %v", doc.Place, doc.Err))
-		} else if strings.EqualFold(doc.Kind, "TDSet") || strings.HasPrefix(doc.APIVersion, schedulev1.SchemeGroupVersion.Group) {
-			in.errors = append(in.errors, fmt.Sprintf("%s: there is no kind %q in %q: write apiVersion: schedule.rs/v1, and kind: TDSet or Calendar", doc.Place, doc.Kind, doc.APIVersion))
+		} else if advice := adviseType(doc.TypeMeta, kinds); advice != "" {
+			in.errors = append(in.errors, fmt.Sprintf("%s: there is no kind %q in %q: %s", doc.Place, doc.Kind, doc.APIVersion, advice))
 		}
 		return
 	}
@@ -67,13 +112,14 @@ func (in *input) add(ctx context.Context, doc manifest.Document, kinds []*schema
 	var named metav1.PartialObjectMetadata
 	// The schema reports metadata that does not decode.
 	_ = utiljson.Unmarshal(doc.JSON, &named)
-	place := fmt.Sprintf("%s (%s %s)", doc.Place, doc.Kind, named.Name)
+	name := cmp.Or(named.Name, named.GenerateName)
+	place := fmt.Sprintf("%s (%s)", doc.Place, strings.TrimSpace(doc.Kind+" "+name))
 
 	errs := kinds[i].Check(ctx, doc.JSON)
 	var more field.ErrorList
-	var warnings []string
+	warnings := kinds[i].Blanks(doc.JSON)
 	decoded := func(into any) bool {
-		err := utiljson.Unmarshal(doc.JSON, into)
+		err := utiljson.Unmarshal(withoutStatus(doc.JSON), into)
 		if err != nil && errs == nil {
 			more = append(more, field.Invalid(field.NewPath("spec"), field.OmitValueType{}, err.Error()))
 		}
@@ -86,11 +132,17 @@ func (in *input) add(ctx context.Context, doc manifest.Document, kinds []*schema
 	)
 	switch {
 	case doc.Kind == "TDSet" && decoded(&tds):
-		if more, warnings = validation.TDSet(&tds, in.calendars, now); len(errs)+len(more) == 0 {
+		tds.Name = name
+		var doubts []string
+		if more, doubts = validation.TDSet(&tds, in.calendars, now); len(errs)+len(more) == 0 {
 			in.tdsets = append(in.tdsets, tds)
 		}
+		warnings = append(warnings, doubts...)
+		for _, e := range tds.Spec.Exceptions {
+			in.namedCalendars.Insert(e.Calendar)
+		}
 	case doc.Kind == "Calendar" && decoded(&calendar):
-		in.calendars[calendar.Name], more = schedule.ParseCalendar(&calendar.Spec)
+		in.calendars[name], more = schedule.ParseCalendar(&calendar.Spec)
 		in.calendarObjects = append(in.calendarObjects, calendar)
 	case doc.Kind == "Book" && errs == nil && decoded(&book):
 		if _, err := page.Render(book.Spec.Title, book.Spec.Author, book.Spec.Text); err != nil {
@@ -108,6 +160,18 @@ func (in *input) add(ctx context.Context, doc manifest.Document, kinds []*schema
 	for _, warning := range warnings {
 		in.warnings = append(in.warnings, place+": "+warning)
 	}
+}
+
+// withoutStatus drops what the API server would, so that nothing decodes it unchecked.
+func withoutStatus(object []byte) []byte {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(object, &fields) != nil {
+		return object
+	}
+	delete(fields, "status")
+	// What has just been decoded can be encoded.
+	object, _ = json.Marshal(fields)
+	return object
 }
 
 func (in *input) report(w io.Writer) {

@@ -120,6 +120,17 @@ spec:
 
 func TestValidate(t *testing.T) {
 	window := func(fields string) string { return tdset(`schedulingConfig: [{replica: 1, ` + fields + `}]`) }
+	container := strings.Replace(tdset("defaultReplica: 1"), "selector: {}", "container: {image: nginx, port: 80}", 1)
+	targeting := func(apiVersion, kind string) string {
+		return strings.Replace(tdset(""), "selector: {}", "scaleTargetRef: {name: web, apiVersion: "+apiVersion+", kind: "+kind+"}", 1)
+	}
+	calendar := func(dates ...string) string {
+		return "{apiVersion: schedule.rs/v1, kind: Calendar, metadata: {name: holidays}, spec: {dates: [{from: " + strings.Join(dates, "}, {from: ") + "}]}}\n---\n"
+	}
+	inDays := func(days int) string { return time.Now().UTC().AddDate(0, 0, days).Format(time.DateOnly) }
+	aliased := func(times int) string {
+		return "a: &a " + strings.Repeat("x", 100_000) + "\nb: [" + strings.Repeat("*a,", times) + "]\n"
+	}
 	for _, c := range []struct {
 		input, args, want string
 		code              int
@@ -139,6 +150,37 @@ func TestValidate(t *testing.T) {
 		{window(`startTime: 5pm`), "-f -", `a 24-hour time such as "08:30"`, 1},
 		{tdset(`exceptions: [{from: 24/12/2027, replica: 1}]`), "-f -", "as 2027-12-24", 1},
 		{strings.Replace(tdset(""), "/v1", "/v2", 1), "-f -", "write apiVersion: schedule.rs/v1", 1},
+		{strings.Replace(container, "name: shop", "", 1), "-f -", "metadata.name: Required value", 1},
+		{strings.Replace(container, "name: shop", "generateName: shop-", 1), "--strict -f -", "0 errors", 0},
+		{strings.Replace(container, "port: 80", `port: 80, resources: {limits: {cpu: "1e-999999999"}}`, 1), "-f -", `write an amount such as 2, 500m`, 1},
+		{container + `status: {saved: {cpu: "1e-999999999"}}`, "-f -", "0 errors", 0},
+		{tdset(`timeZone: EST`), "-f -", "EST has no summer time", 0},
+		{tdset(`timeZone: Etc/GMT+2`), "-f -", "it is 2 h behind UTC", 0},
+		{tdset(`timeZone: Etc/GMT-10`), "-f -", "it is 10 h ahead of UTC", 0},
+		{tdset(`timeZone: ""`), "-f -", "spec.timeZone: it is blank, which means UTC", 0},
+		{window(`startTime: , endTime: 9`), "-f -", "spec.schedulingConfig[0].startTime: it is blank, which means midnight", 0},
+		{strings.Replace(tdset(""), "selector: {}", "selector: {matchLabels: {app: }}", 1), "-f -", "spec.selector.matchLabels.app: it is blank, so the API server drops it", 0},
+		{tdset(`exceptions: , override: `), "--strict -f -", "0 warnings", 0},
+		{calendar("01-01", "2020-04-10") + tdset(`exceptions: [{calendar: holidays, replica: 0}]`), "--strict -f -", "0 errors, 1 warning", 1},
+		{calendar("01-01", "2020-04-10"), "-f -", `the dated entries of Calendar "holidays" ran out on 2020-04-10`, 0},
+		{calendar(inDays(58)), "-f -", "run out on " + inDays(58), 0},
+		{calendar("2020-04-10", inDays(62)), "--strict -f -", "0 warnings", 0},
+		{calendar("01-01"), "--strict -f -", "0 warnings", 0},
+		{"{apiVersion: schedules.rs/v1, kind: Calendar}", "-f -", "write apiVersion: schedule.rs/v1 and kind: Calendar", 1},
+		{"{kind: calendar}", "-f -", "write apiVersion: schedule.rs/v1 and kind: Calendar", 1},
+		{"{apiVersion: christianb93.github.com/v2, kind: Book}", "-f -", "write apiVersion: christianb93.github.com/v1 and kind: Book", 1},
+		{"{apiVersion: schedule.rs/v1, kind: Book}", "-f -", "write apiVersion: christianb93.github.com/v1", 1},
+		{"{apiVersion: schedule.rs/v1, kind: Calender}", "-f -", "write kind: Calendar or TDSet", 1},
+		{"{apiVersion: library.example.com/v1, kind: Book}", "-f -", "0 errors", 0},
+		{"", "-f ../../artifacts/config.yaml", "0 errors", 0},
+		{targeting("autoscaling/v2", "HorizontalPodAutoscaler"), "-f -", "name the workload that the HPA scales", 1},
+		{targeting("apps/v1", "DaemonSet"), "-f -", "name a Deployment, a StatefulSet", 1},
+		{targeting("v1", "deployment"), "-f -", "write apiVersion: apps/v1 and kind: Deployment", 1},
+		{targeting("v1", "ReplicationController"), "-f -", "0 errors", 0},
+		{targeting("argoproj.io/v1alpha1", "Rollout"), "-f -", "0 errors", 0},
+		{aliased(3000), "-f -", "aliases repeat over 8 MiB", 1},
+		{strings.Repeat(aliased(30)+"---\n", 3), "-f -", "document 3: YAML aliases repeat over 8 MiB", 1},
+		{tdset(`schedulingConfig: [&day {startTime: 8, endTime: 9, replica: 1}, {<<: *day, startTime: 7}]`), "--strict -f -", "0 errors", 0},
 		{"a: [", "-f -", "stdin: document 1: yaml: line", 1},
 		{strings.Repeat("#", 32<<20+1), "-f -", "over 32 MiB", 1},
 	} {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"hash/crc32"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -91,6 +92,9 @@ func FromHPA(h *autoscalingv2.HorizontalPodAutoscaler) *Object {
 	}.WithMetadata(h)
 }
 
+// hugeQuantity matches a value such as "1e-999999999", which a CRD may admit, and which would take hours to decode.
+var hugeQuantity = regexp.MustCompile(`"\s*[+-]?[0-9.]*[eE][+-]?[0-9]{3,}\s*"`)
+
 // FromCustom trims an object of a custom kind. A size that is missing counts as 1, as in a Deployment.
 func FromCustom(kind *Kind, u *unstructured.Unstructured) *Object {
 	field := kind.sizeFields[0]
@@ -111,7 +115,7 @@ func FromCustom(kind *Kind, u *unstructured.Unstructured) *Object {
 	encoded, err := json.Marshal(template)
 	var pod corev1.PodTemplateSpec
 	// A field of that name which is no pod template has no requests.
-	_ = json.Unmarshal(encoded, &pod)
+	_ = json.Unmarshal(hugeQuantity.ReplaceAll(encoded, []byte(`"0"`)), &pod)
 	return Object{
 		Kind: kind, Size: Size{Min: int32(size)}, Pods: int32(pods), Ready: int32(ready),
 		PodRequests: RequestsOf(&pod.Spec), ReplicaFailure: replicaFailureOf(u), StatusLags: lags(observed, u.GetGeneration()),

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 )
 
@@ -72,5 +74,15 @@ func TestWhyAWorkloadIsLeftAlone(t *testing.T) {
 		if got := WhyLeftAlone(nights, plan.Holder, plan.Unselectable); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestAHugeExponentInACustomKindCountsAsNothing(t *testing.T) {
+	var u unstructured.Unstructured
+	if err := u.UnmarshalJSON([]byte(`{"kind":"Widget","spec":{"template":{"spec":{"containers":[{"resources":{"requests":{"cpu":"1e-999999999","memory":"1Ki"}}}]}}}}`)); err != nil {
+		t.Fatal(err)
+	}
+	if got := FromCustom(CustomKind("Widget", schema.GroupVersionResource{}, "", ""), &u).PodRequests; got != (Resources{Bytes: 1024}) {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -4,6 +4,8 @@ package validation
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
@@ -22,11 +24,12 @@ func TDSet(tds *schedulev1.TDSet, calendars map[string]*schedule.Calendar, now t
 		_, containerErrs := container.Parse(tds)
 		errs = append(errs, containerErrs...)
 	}
-	errs = append(errs, Selector(tds)...)
+	errs = slices.Concat(errs, Selector(tds), target(tds.Spec.ScaleTargetRef))
 	if rules == nil {
 		return errs, nil
 	}
 
+	warnings = zoneWarnings(tds.Spec.TimeZone)
 	for _, i := range rules.UnusedWindows() {
 		warnings = append(warnings, fmt.Sprintf("spec.schedulingConfig[%d]: this window never decides, because it never opens or earlier ones always cover it: the first open window wins", i))
 	}
@@ -40,7 +43,7 @@ func TDSet(tds *schedulev1.TDSet, calendars map[string]*schedule.Calendar, now t
 			warnings = append(warnings, fmt.Sprintf("spec.exceptions[%d].calendar: Calendar %q %s, so this exception covers nothing", i, e.Calendar, problem))
 		}
 	}
-	return errs, append(warnings, PassedCalendars(&tds.Spec, calendars, now.In(rules.Location()))...)
+	return errs, append(warnings, ExpiringCalendars(&tds.Spec, calendars, now.In(rules.Location()))...)
 }
 
 // Selector returns what is wrong with spec.selector.
@@ -48,12 +51,48 @@ func Selector(tds *schedulev1.TDSet) field.ErrorList {
 	return metav1validation.ValidateLabelSelector(tds.Spec.Selector, metav1validation.LabelSelectorValidationOptions{}, field.NewPath("spec", "selector"))
 }
 
-// PassedCalendars warns of each Calendar with no date left. now is in the schedule's zone.
-func PassedCalendars(spec *schedulev1.TDSetSpec, calendars map[string]*schedule.Calendar, now time.Time) (warnings []string) {
+// notice is how long before a Calendar runs out that is warned of.
+const notice = 60 * 24 * time.Hour
+
+// ExpiringCalendars warns of each Calendar that has run out, or soon will. now is in the schedule's zone.
+func ExpiringCalendars(spec *schedulev1.TDSetSpec, calendars map[string]*schedule.Calendar, now time.Time) (warnings []string) {
 	for i, e := range spec.Exceptions {
-		if calendar := calendars[e.Calendar]; calendar != nil && calendar.Passed(now, now.Location()) {
-			warnings = append(warnings, fmt.Sprintf("spec.exceptions[%d].calendar: all dates of Calendar %q have passed: add the coming ones", i, e.Calendar))
+		if warning := CalendarExpiry(e.Calendar, calendars[e.Calendar], now); warning != "" {
+			warnings = append(warnings, fmt.Sprintf("spec.exceptions[%d].calendar: %s", i, warning))
 		}
 	}
 	return warnings
+}
+
+// CalendarExpiry returns the warning for one Calendar, which may be nil, or "".
+// Yearly entries do not count: New Year goes on long after the last Easter that was listed.
+func CalendarExpiry(name string, calendar *schedule.Calendar, now time.Time) string {
+	if calendar == nil {
+		return ""
+	}
+	if calendar.Passed(now, now.Location()) {
+		return fmt.Sprintf("all dates of Calendar %q have passed: add the coming ones", name)
+	}
+	switch last, found := calendar.LastDated(now.Location()); {
+	case !found || last.After(now.Add(notice)):
+		return ""
+	case last.Before(now.Truncate(time.Second)):
+		return fmt.Sprintf("the dated entries of Calendar %q ran out on %s, and only yearly ones are left: add the coming dates, or remove the old ones", name, last.Format(time.DateOnly))
+	default:
+		return fmt.Sprintf("the dated entries of Calendar %q run out on %s: add the coming dates", name, last.Format(time.DateOnly))
+	}
+}
+
+// zoneWarnings is for the valid names that seldom mean what people take them to.
+func zoneWarnings(name string) []string {
+	cities := map[string]string{"EST": "America/New_York", "MST": "America/Denver, or America/Phoenix"}
+	if cities[name] != "" {
+		return []string{fmt.Sprintf("spec.timeZone: %s has no summer time, so in July the schedule may run an hour late: write a place such as %s", name, cities[name])}
+	}
+	for sign, side := range map[string]string{"+": "behind", "-": "ahead of"} {
+		if hours, found := strings.CutPrefix(name, "Etc/GMT"+sign); found && hours != "0" {
+			return []string{fmt.Sprintf("spec.timeZone: the sign in %s is reversed, so it is %s h %s UTC, all year: write a place such as Europe/Berlin", name, hours, side)}
+		}
+	}
+	return nil
 }

@@ -121,7 +121,7 @@ func (c Compiled) evaluate(spec *schedulev1.TDSetSpec, calendars *Calendars, now
 		c.Next = &next
 	}
 	dates, _ := calendars.For(spec)
-	c.Warnings = validation.PassedCalendars(spec, dates, now.In(c.rules.Location()))
+	c.Warnings = validation.ExpiringCalendars(spec, dates, now.In(c.rules.Location()))
 	for _, i := range c.rules.ShutWindows() {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("spec.schedulingConfig[%d]: it starts when it ends, so it stays shut: for the whole day write 0 to 24", i))
 	}

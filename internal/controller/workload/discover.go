@@ -15,6 +15,7 @@ import (
 
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/scaling"
+	"schedule.rs/tdset-controller/internal/validation"
 )
 
 // Resolve asks the server how a custom kind is scaled. Every version reaches the
@@ -36,6 +37,10 @@ func (c Client) KindOf(ctx context.Context, resource schema.GroupResource) (*sca
 // find looks in an API group for a resource with /scale, by its kind or else by its plural.
 func (c Client) find(ctx context.Context, group, kind, plural string) (*scaling.Kind, error) {
 	name := schema.GroupKind{Group: group, Kind: cmp.Or(kind, plural)}
+	if advice := validation.TargetAdvice(name); kind != "" && advice != "" {
+		return nil, status.Stalled(status.TargetNotFound, "spec.scaleTargetRef names %s, which cannot be scaled; %s.", name, advice)
+	}
+	cure := "install its CRD, or correct spec.scaleTargetRef"
 	versions, err := c.servedVersions(ctx, group)
 	if err != nil && !apierrors.IsNotFound(err) {
 		return nil, status.Refusal("look up "+name.Kind, err)
@@ -50,8 +55,11 @@ func (c Client) find(ctx context.Context, group, kind, plural string) (*scaling.
 				return c.describe(ctx, resource)
 			}
 		}
+		if slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind }) {
+			cure = "the kind is installed but has none, so name a workload in spec.scaleTargetRef"
+		}
 	}
-	return nil, status.RetryStalled(status.TargetNotFound, "The cluster has no namespaced kind %s with a scale subresource: install its CRD, or correct spec.scaleTargetRef.", name)
+	return nil, status.RetryStalled(status.TargetNotFound, "The cluster has no namespaced kind %s with a scale subresource: %s.", name, cure)
 }
 
 // servedVersions returns the versions of an API group, the preferred one first.

@@ -38,7 +38,7 @@ func legal(wanted string, isLegal bool) string {
 		return wanted
 	}
 	stem := strings.ReplaceAll(wanted, ".", "-")
-	if stem[0] < 'a' {
+	if stem < "a" {
 		stem = "x" + stem
 	}
 	sum := sha256.Sum256([]byte(wanted))

@@ -49,11 +49,12 @@ func Read(paths []string, stdin io.Reader) (documents []Document, err error) {
 		}
 		room -= int64(len(contents[i]))
 	}
+	var aliases aliasBudget
 	for i, file := range files {
 		if file == "-" {
 			file = "stdin"
 		}
-		documents = append(documents, Parse(file, contents[i])...)
+		documents = append(documents, parse(file, contents[i], &aliases)...)
 	}
 	return documents, nil
 }
@@ -102,11 +103,13 @@ func readAtMost(path string, from io.Reader, room int64) ([]byte, error) {
 }
 
 // Parse splits the content of one file. A List gives its items.
-func Parse(file string, data []byte) (documents []Document) {
+func Parse(file string, data []byte) []Document { return parse(file, data, &aliasBudget{}) }
+
+func parse(file string, data []byte, aliases *aliasBudget) (documents []Document) {
 	texts, err := split(PlainUTF8(data))
 	number := 0
 	for _, text := range texts {
-		asJSON, err := toJSON(text)
+		asJSON, err := toJSON(text, aliases)
 		// A document of comments alone is null, and nobody would count it.
 		if string(asJSON) != "null" {
 			number++
@@ -156,9 +159,12 @@ func split(data []byte) (texts [][]byte, err error) {
 	}
 }
 
-func toJSON(text []byte) ([]byte, error) {
+func toJSON(text []byte, aliases *aliasBudget) ([]byte, error) {
 	if json.Valid(text) {
 		return bytes.TrimSpace(text), nil
+	}
+	if err := aliases.spend(text); err != nil {
+		return nil, err
 	}
 	return yaml.YAMLToJSON(text)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -58,6 +59,11 @@ type Container struct {
 	requests, limits corev1.ResourceList
 }
 
+// The schema refuses what is past these, and ParseQuantity would compute 1e-999999999 for hours.
+const longestQuantity = 32
+
+var hugeExponent = regexp.MustCompile(`[eE][+-]?[0-9]{3}`)
+
 // Parse reads spec.container, which must be present.
 func Parse(tds *schedulev1.TDSet) (Container, field.ErrorList) {
 	spec, path := tds.Spec.Container, field.NewPath("spec", "container")
@@ -69,11 +75,13 @@ func Parse(tds *schedulev1.TDSet) (Container, field.ErrorList) {
 		errs = append(errs, field.Invalid(path.Child("port"), spec.Port, "write 1 to 65535"))
 	}
 	quantity := func(path *field.Path, text schedulev1.Quantity) resource.Quantity {
-		amount, err := resource.ParseQuantity(string(text))
-		if err != nil {
-			errs = append(errs, field.Invalid(path, text, "write an amount such as 2, 500m or 64Mi"))
+		if len(text) <= longestQuantity && !hugeExponent.MatchString(string(text)) {
+			if amount, err := resource.ParseQuantity(string(text)); err == nil {
+				return amount
+			}
 		}
-		return amount
+		errs = append(errs, field.Invalid(path, text, `write an amount such as 2, 500m, "0.5" or 64Mi`))
+		return resource.Quantity{}
 	}
 	resources := func(path *field.Path, amounts map[corev1.ResourceName]schedulev1.Quantity) corev1.ResourceList {
 		list := corev1.ResourceList{}

@@ -6,6 +6,7 @@ import (
 	_ "embed" // For the zones.
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,15 +18,34 @@ var zones string
 
 // Among picks from candidates.
 func Among(word string, candidates []string) string {
-	return phrase(closest(word, candidates, func(candidate string) string { return candidate }))
+	return phrase(closest(word, candidates))
 }
 
-// Zone also knows a city by itself, or in the wrong region.
+// Zone guesses only at a slip of the finger, or at a city without its region. Many
+// cities have no zone of their name, and the nearest name can be hours away: Mumbai and Dubai.
 func Zone(name string) string {
-	if guess := Among(name, strings.Fields(zones)); guess != "" {
-		return guess
+	word := strings.ToLower(strings.ReplaceAll(strings.TrimSpace(name), " ", "_"))
+	var guesses []string
+	for zone := range strings.FieldsSeq(zones) {
+		switch known := strings.ToLower(zone); {
+		case known == word:
+			return phrase(zone)
+		case strings.ContainsAny(word+known, "0123456789") || len(path.Base(word)) < 5 || len(word) > 100:
+			// One character tells GMT+2 from GMT+3, and PST from EST.
+		case path.Base(known) == word || isSlip(word, known):
+			guesses = append(guesses, zone)
+		}
 	}
-	return phrase(closest(path.Base(name), strings.Fields(zones), path.Base))
+	if len(guesses) != 1 {
+		return ""
+	}
+	return phrase(guesses[0])
+}
+
+// isSlip reports whether one letter is wrong, missing or extra, or two are swapped.
+func isSlip(word, known string) bool {
+	distance := levenshtein.ComputeDistance(word, known)
+	return distance == 1 || distance == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(word))), slices.Sorted(slices.Values([]byte(known))))
 }
 
 // Days takes a day of the week, or a range of them.
@@ -36,7 +56,7 @@ func Days(text string) string {
 	}
 	var guesses []string
 	for word := range strings.SplitSeq(text, "-") {
-		guess := closest(strings.TrimSpace(word), names, func(name string) string { return name })
+		guess := closest(strings.TrimSpace(word), names)
 		if guess == "" || len(guesses) == 2 {
 			return ""
 		}
@@ -45,13 +65,13 @@ func Days(text string) string {
 	return phrase(strings.Join(guesses, "-"))
 }
 
-func closest(word string, candidates []string, spelling func(string) string) (best string) {
+func closest(word string, candidates []string) (best string) {
 	if len(word) > 100 {
 		return ""
 	}
 	least := min(3, (len(word)+1)/3) + 1
 	for _, candidate := range candidates {
-		if distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(spelling(candidate))); distance < least {
+		if distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate)); distance < least {
 			best, least = candidate, distance
 		}
 	}

@@ -9,6 +9,9 @@ func TestGuesses(t *testing.T) {
 		{Zone("America/New York"), "America/New_York"},
 		{Zone("Tokyo"), "Asia/Tokyo"},
 		{Zone("Mars/Olympus"), ""},
+		{Zone("Europe/Lodnon"), "Europe/London"},
+		{Zone("Amerika/Chicago"), "America/Chicago"},
+		{Zone("utc"), "UTC"},
 		{Days("Tues"), "Tue"},
 		{Days("Wednsdayy"), "Wednesday"},
 		{Days("Mon - Fry"), "Mon-Fri"},
@@ -17,6 +20,17 @@ func TestGuesses(t *testing.T) {
 	} {
 		if c.got != phrase(c.want) {
 			t.Errorf("got %q, want %q", c.got, c.want)
+		}
+	}
+}
+
+func TestNoZoneIsGuessedFromAnotherPlace(t *testing.T) {
+	for _, name := range []string{
+		"PST", "IST", "CEST", "AEST", "WEST", "NZST", "UTC+2", "GMT+2", "Etc/GMT+02", "Asia/Mumbai", "America/Dallas", "Europe/Basel", "Europe/Bern",
+		"Asia/Delhi", "Asia/Bali", "Europe/Cordoba", "Europe/Perth", "America/London", "America/Austin", "Europe/Milan", "Asia/Osaka",
+	} {
+		if hint := Zone(name); hint != "" {
+			t.Errorf("%s:%s", name, hint)
 		}
 	}
 }

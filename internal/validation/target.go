@@ -1,0 +1,52 @@
+package validation
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+)
+
+// scalableKinds are the kinds of Kubernetes itself that have a scale subresource.
+var scalableKinds = []schema.GroupVersionKind{
+	{Group: "apps", Version: "v1", Kind: "Deployment"},
+	{Group: "apps", Version: "v1", Kind: "StatefulSet"},
+	{Group: "apps", Version: "v1", Kind: "ReplicaSet"},
+	{Version: "v1", Kind: "ReplicationController"},
+}
+
+// TargetAdvice says what to name in place of a built-in kind that cannot be
+// scaled. It returns "" for one that can, and for a custom kind.
+func TargetAdvice(target schema.GroupKind) string {
+	if !scheme.Scheme.IsGroupRegistered(target.Group) {
+		return ""
+	}
+	for _, kind := range scalableKinds {
+		if kind.GroupKind() == target {
+			return ""
+		} else if strings.EqualFold(kind.Kind, strings.TrimSuffix(target.Kind, "s")) {
+			return fmt.Sprintf("write apiVersion: %s and kind: %s", kind.GroupVersion(), kind.Kind)
+		}
+	}
+	switch target.Kind {
+	case "HorizontalPodAutoscaler":
+		return "name the workload that the HPA scales: the TDSet then sets the HPA's bounds"
+	case "Pod", "Service":
+		return "name the Deployment or StatefulSet that runs the pods"
+	}
+	return "this kind has no number of replicas: name a Deployment, a StatefulSet, or a custom kind with a scale subresource"
+}
+
+func target(ref *schedulev1.ScaleTargetRef) field.ErrorList {
+	if ref == nil {
+		return nil
+	}
+	if advice := TargetAdvice(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind()); advice != "" {
+		return field.ErrorList{field.Invalid(field.NewPath("spec", "scaleTargetRef"), ref.APIVersion+" "+ref.Kind, advice)}
+	}
+	return nil
+}
