@@ -22,6 +22,7 @@ import (
 
 	"schedule.rs/tdset-controller/internal/app/clients"
 	"schedule.rs/tdset-controller/internal/app/options"
+	"schedule.rs/tdset-controller/internal/app/scopes"
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/testenv"
 )
@@ -67,10 +68,9 @@ func newLoop(t *testing.T) *loop {
 	l.namespace = namespace.Name
 	cluster, err := clients.New(clients.Options{Kubeconfig: local.Kubeconfig})
 	l.must(err)
-	s, err := newScope(cluster, l.namespace, options.Options{Finalizer: true})
+	s, err := scopes.Start(t.Context(), cluster, l.namespace, options.Options{Finalizer: true})
 	l.must(err)
-	l.must(s.informers.Start(t.Context()))
-	l.controllers, err = s.newControllers(t.Context(), func() time.Time { return time.Now().Add(time.Duration(l.offset.Load())) })
+	l.controllers, err = newControllers(t.Context(), s, func() time.Time { return time.Now().Add(time.Duration(l.offset.Load())) })
 	l.must(err)
 	return l
 }

@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
 
@@ -23,21 +24,17 @@ import (
 	"schedule.rs/tdset-controller/internal/app/admission"
 	"schedule.rs/tdset-controller/internal/app/clients"
 	"schedule.rs/tdset-controller/internal/app/election"
-	"schedule.rs/tdset-controller/internal/app/informers"
 	"schedule.rs/tdset-controller/internal/app/memory"
 	"schedule.rs/tdset-controller/internal/app/options"
+	"schedule.rs/tdset-controller/internal/app/scopes"
 	"schedule.rs/tdset-controller/internal/app/servers"
 	"schedule.rs/tdset-controller/internal/app/version"
-	"schedule.rs/tdset-controller/internal/controller/book"
-	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/controller/tdset"
 	"schedule.rs/tdset-controller/internal/controller/workload"
-	"schedule.rs/tdset-controller/internal/kube/owned"
 	"schedule.rs/tdset-controller/internal/observe/inspector"
 	"schedule.rs/tdset-controller/internal/observe/metrics"
 	"schedule.rs/tdset-controller/internal/observe/trace"
 	"schedule.rs/tdset-controller/internal/scaling"
-	schedulelisters "schedule.rs/tdset-controller/pkg/generated/listers/schedule/v1"
 )
 
 // gracePeriod is how long the work in hand may take after a signal. The earlier
@@ -109,88 +106,60 @@ func run(stop context.Context, opts options.Options) error {
 		return err
 	}
 
-	scopes, err := startScopes(stop, cluster, opts)
+	keepers, err := scopes.Keep(stop, cluster, opts)
 	if err != nil {
 		return err
 	}
-	if err := serveFromCaches(ctx, cluster, opts, scopes, recorder); err != nil {
+	if err := serveFromCaches(ctx, cluster, opts, keepers, recorder); err != nil {
 		return err
 	}
 	ready.Store(true)
 	klog.InfoS("Caches are full", "version", version.String(), "server", cluster.Server)
 
-	return election.Run(ctx, stop, func(term context.Context) error { return lead(term, stop, scopes, opts.Workers) })
+	return election.Run(ctx, stop, func(term context.Context) error { return lead(term, keepers, opts.Workers) })
 }
 
-// serveFromCaches starts what every replica serves, leader or not.
-func serveFromCaches(ctx context.Context, cluster *clients.Cluster, opts options.Options, scopes map[string]*scope, recorder *trace.Recorder) error {
-	hooks := admission.Hooks{Client: cluster.Workloads, Caches: map[string]*workload.Caches{}}
-	var listers []schedulelisters.TDSetLister
-	var inspected []inspector.Scope
-	for namespace, s := range scopes {
-		hooks.Caches[namespace] = s.workloads
-		listers = append(listers, s.informers.TDSets.Lister())
-		inspected = append(inspected, inspector.Scope{Informers: s.informers.All(), Schedule: s.policies.Schedule})
-	}
+// serveFromCaches starts what every replica serves, leader or not. Each request reads the scopes of that moment.
+func serveFromCaches(ctx context.Context, cluster *clients.Cluster, opts options.Options, keepers scopes.Keepers, recorder *trace.Recorder) error {
+	hooks := admission.Hooks{Client: cluster.Workloads, Caches: keepers.WorkloadCaches}
 	address := inspector.Address(opts.InspectAddress)
 	return errors.Join(
-		tdset.RegisterMetrics(listers...),
+		tdset.RegisterMetrics(keepers.TDSetListers),
 		servers.StartWebhook(ctx, opts.WebhookAddress, opts.WebhookCertDir, admission.Handler(hooks)),
-		servers.Start(ctx, "--inspect-bind-address", address, inspector.Handler(address, recorder, inspected)),
+		servers.Start(ctx, "--inspect-bind-address", address, inspector.Handler(address, recorder, keepers.Inspected)),
 	)
 }
 
-// lead runs the controllers for one term of leadership.
-func lead(term, stop context.Context, scopes map[string]*scope, workers int) error {
+// lead runs the controllers for one term of leadership. When a namespace's scope is replaced, so are its controllers.
+func lead(term context.Context, keepers scopes.Keepers, workers int) error {
 	metrics.Leading.Set(1)
 	defer metrics.Leading.Set(0)
-	var running sync.WaitGroup
-	for _, s := range scopes {
-		c, err := s.newControllers(term, time.Now)
-		if err != nil {
-			return err
-		}
-		running.Go(func() { c.run(term, stop, workers) })
+	running, term := errgroup.WithContext(term)
+	for _, keeper := range keepers {
+		running.Go(func() error {
+			for s := keeper.Await(term); s != nil; s = keeper.Await(term) {
+				if err := serve(term, s, workers); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	}
-	running.Wait()
+	return running.Wait()
+}
+
+// serve runs one scope's controllers until the term ends, or the scope is retired, as it is at a signal too.
+func serve(term context.Context, s *scopes.Scope, workers int) error {
+	ctx, cancel := context.WithCancel(term)
+	defer cancel()
+	defer context.AfterFunc(s.InUse, func() { time.AfterFunc(gracePeriod, cancel) })()
+	c, err := newControllers(ctx, s, time.Now)
+	// An informer that has just stopped takes no handlers, and that is no fault.
+	if err != nil && s.InUse.Err() == nil {
+		return err
+	}
+	c.run(ctx, s.InUse, workers)
 	return nil
-}
-
-// startScopes returns a scope for each namespace, once its caches are full.
-func startScopes(ctx context.Context, cluster *clients.Cluster, opts options.Options) (map[string]*scope, error) {
-	scopes := map[string]*scope{}
-	for _, namespace := range opts.Namespaces {
-		s, err := newScope(cluster, namespace, opts)
-		if err != nil {
-			return nil, err
-		}
-		if err := s.informers.Start(ctx); err != nil {
-			return nil, err
-		}
-		scopes[namespace] = s
-	}
-	return scopes, nil
-}
-
-// scope is the caches for one namespace, or for all. They stay full while this replica stands by.
-type scope struct {
-	cluster   *clients.Cluster
-	informers *informers.Set
-	children  owned.Kinds
-	policies  *policy.Store
-	workloads *workload.Caches
-	books     *book.Reconciler
-}
-
-func newScope(cluster *clients.Cluster, namespace string, opts options.Options) (*scope, error) {
-	shared := informers.New(cluster.Watch.Kube, cluster.Watch.Custom, namespace)
-	children, childrenErr := owned.NewKinds(cluster.Kube, shared.Services, shared.ConfigMaps, shared.Deployments, shared.OwnedDeployment)
-	policies, policiesErr := policy.NewStore(shared.TDSets, shared.Calendars.Lister(), opts.Finalizer)
-	workloads, workloadsErr := workload.NewCaches(policies, map[*scaling.Kind]workload.Informer{
-		scaling.Deployment: shared.Deployments, scaling.StatefulSet: shared.StatefulSets, scaling.HPA: shared.HPAs,
-	}, cluster.Self())
-	books, booksErr := book.New(cluster.Kube, cluster.Custom, shared.Books, children, opts.BookImage)
-	return &scope{cluster, shared, children, policies, workloads, books}, errors.Join(childrenErr, policiesErr, workloadsErr, booksErr)
 }
 
 // controllers are those of one scope. Each term of leadership gets new ones,
@@ -203,13 +172,13 @@ type controllers struct {
 }
 
 // newControllers connects the queues. A key travels from tdsets to workloads, and on to reports and events.
-func (s *scope) newControllers(term context.Context, now func() time.Time) (*controllers, error) {
-	workloads := &workload.Reconciler{Caches: s.workloads, Client: s.cluster.Workloads}
-	announcer := &tdset.Announcer{Events: s.cluster.Kube.CoreV1()}
-	tdsets := &tdset.Reconciler{Kube: s.cluster.Kube, Custom: s.cluster.Custom, Children: s.children, Policies: s.policies, Workloads: workloads, Announcer: announcer, Now: now}
-	namespace := s.informers.Namespace
+func newControllers(term context.Context, s *scopes.Scope, now func() time.Time) (*controllers, error) {
+	workloads := &workload.Reconciler{Caches: s.Workloads, Client: s.Cluster.Workloads}
+	announcer := &tdset.Announcer{Events: s.Cluster.Kube.CoreV1()}
+	tdsets := &tdset.Reconciler{Kube: s.Cluster.Kube, Custom: s.Cluster.Custom, Children: s.Children, Policies: s.Policies, Workloads: workloads, Announcer: announcer, Now: now}
+	namespace := s.Informers.Namespace
 	c := &controllers{
-		books:           newController(booksQueue, namespace, s.books.Reconcile, now),
+		books:           newController(booksQueue, namespace, s.Books.Reconcile, now),
 		tdsets:          newController(tdsetsQueue, namespace, tdsets.Reconcile, now),
 		workloads:       newController(workloadsQueue, namespace, workloads.Reconcile, now),
 		reports:         newController(reportsQueue, namespace, tdsets.Report, now),
@@ -223,10 +192,10 @@ func (s *scope) newControllers(term context.Context, now func() time.Time) (*con
 	// At a boundary, status and Events would be two of every three requests.
 	c.reports.giveWayWhile = func() bool { return c.tdsets.queue.Len() > 0 || c.workloads.queue.Len() > 0 }
 	c.events.giveWayWhile = func() bool { return c.reports.giveWayWhile() || c.reports.queue.Len() > 0 }
-	workloads.Watches = workload.NewWatches(term, s.cluster.Workloads, s.cluster.Watch.Dynamic, func(o *scaling.Object) {
+	workloads.Watches = workload.NewWatches(term, s.Cluster.Workloads, s.Cluster.Watch.Dynamic, func(o *scaling.Object) {
 		c.workloads.enqueue("changed", o, itsWorkload)
 	})
-	return c, errors.Join(watchBooks(c.books, s.informers), watchTDSets(c.tdsets, s.informers, s.policies), watchWorkloads(c.workloads, s.informers, workloads))
+	return c, errors.Join(watchBooks(c.books, s.Informers), watchTDSets(c.tdsets, s.Informers, s.Policies), watchWorkloads(c.workloads, s.Informers, workloads))
 }
 
 // run returns when all the controllers have stopped, and their last Events are sent.

@@ -18,6 +18,7 @@ namespaces: [shop, staging]
 workers: 16
 finalizer: true
 bookImage: busybox:1.37.0
+bookFixedUser: true
 metricsBindAddress: ":8080"
 healthProbeBindAddress: ":8081"
 webhookBindAddress: "0"

@@ -82,9 +82,7 @@ func TestWatchesAreCutAndHistoryIsLost(t *testing.T) {
 	e.awaitSize("shop", 1)
 	e.awaitState(web, "0 own 3")
 
-	c.inject(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-		refuse(w, apierrors.NewServiceUnavailable("cut"))
-	})
+	c.inject(unavailable)
 	c.server.CloseClientConnections()
 	e.kubectl("delete", "deployment", "shop")
 	e.kubectl("delete", "tds", "nights", "--wait=false")

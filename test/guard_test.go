@@ -22,7 +22,7 @@ func (e *env) startGuard() *controller {
 
 	var config admissionregistrationv1.MutatingWebhookConfiguration
 	rendered := e.chart("tdset-controller", "tdset-system", "--set", fmt.Sprintf("webhook.guard=true,namespaces={%s},otherKinds[0].apiGroup=%s,otherKinds[0].resource=widgets", e.namespace, e.widgetGroup))
-	e.must(yaml.Unmarshal([]byte(e.objectsIn(rendered)["MutatingWebhookConfiguration/tdset-controller"]), &config))
+	e.must(yaml.Unmarshal([]byte(e.objectsIn(rendered)["MutatingWebhookConfiguration/tdset-controller-own-ca"]), &config))
 	config.Name, config.Webhooks = e.namespace, config.Webhooks[1:]
 	config.Webhooks[0].ClientConfig = admissionregistrationv1.WebhookClientConfig{
 		URL: new("https://" + c.address("--webhook-bind-address") + *config.Webhooks[0].ClientConfig.Service.Path), CABundle: caBundle,

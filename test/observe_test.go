@@ -2,7 +2,6 @@ package test
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -62,10 +61,8 @@ func TestWatchesThatFailAreCounted(t *testing.T) {
 	expect(e, "errors while all is well", count(), 0)
 
 	for name, answer := range map[string]func(http.ResponseWriter){
-		"a lost right": func(w http.ResponseWriter) {
-			refuse(w, apierrors.NewForbidden(appsv1.Resource("deployments"), "", errors.New("injected")))
-		},
-		"an outage": func(w http.ResponseWriter) { refuse(w, apierrors.NewServiceUnavailable("injected")) },
+		"a kind that is gone": func(w http.ResponseWriter) { refuse(w, apierrors.NewNotFound(appsv1.Resource("deployments"), "")) },
+		"an outage":           func(w http.ResponseWriter) { refuse(w, apierrors.NewServiceUnavailable("injected")) },
 		"an object that does not decode": func(w http.ResponseWriter) {
 			w.Header().Set("Content-Type", "application/json")
 			fmt.Fprint(w, `{"kind":"DeploymentList","apiVersion":"apps/v1","items":[{"spec":7}]}`)

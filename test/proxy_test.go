@@ -136,3 +136,8 @@ func failingWrites(w http.ResponseWriter, r *http.Request, pass http.Handler) {
 	}
 	pass.ServeHTTP(w, r)
 }
+
+// unavailable answers as a load balancer does that has no server left.
+func unavailable(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+	refuse(w, apierrors.NewServiceUnavailable("injected"))
+}

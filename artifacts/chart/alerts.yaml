@@ -55,3 +55,9 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The watches of tdset-controller at {{ $labels.instance }} keep failing, so it works from old caches. Its log has the cause."
+      - alert: TDSetNamespaceNotServed
+        expr: max by (namespace) (tdset_namespace_forbidden{job=~".+"})
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The namespace {{ $labels.namespace }} is deleted, or forbidden to tdset-controller, so nothing in it is scaled."

@@ -19,6 +19,8 @@ podAnnotations: {}
 namespaces: []
 # Further kinds for scaleTargetRef, as in {apiGroup: argoproj.io, resource: rollouts}.
 otherKinds: []
+# Let the cluster pick the user that serves Books, as OpenShift demands. Elsewhere they would not start.
+openShift: false
 # Further flags, as in --logging-format=json.
 args: []
 
@@ -28,6 +30,10 @@ webhook:
   guard: false
   # Have cert-manager make and renew the certificate. Otherwise the chart makes one.
   certManager: false
+
+# A FlowSchema that keeps the Lease from queueing behind the controller's writes on the API server.
+flowSchema:
+  enabled: false
 
 # A PodMonitor and a PrometheusRule, for the Prometheus operator.
 monitoring:

@@ -121,3 +121,13 @@ tests:
     promql_expr_test:
       - {eval_time: 10m, expr: *firing, exp_samples: [{labels: '{alertname="TDSetControllerBlind"}', value: 1}]}
       - {eval_time: 20m, expr: *firing}
+
+  - name: a listed namespace is gone for ten minutes
+    interval: 1m
+    input_series:
+      - {series: 'tdset_leader{job="a/tdset-controller"}', values: 1x20}
+      - {series: 'tdset_namespace_forbidden{job="a/tdset-controller", namespace="team-b"}', values: 1x10 stale}
+    promql_expr_test:
+      - {eval_time: 4m, expr: *firing}
+      - {eval_time: 6m, expr: *firing, exp_samples: [{labels: '{alertname="TDSetNamespaceNotServed"}', value: 1}]}
+      - {eval_time: 13m, expr: *firing}

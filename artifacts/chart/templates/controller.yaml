@@ -1,16 +1,16 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: {{ include "name" . }}
+  name: {{ include "tdset-controller.name" . }}
   namespace: {{ .Release.Namespace | quote }}
-  labels: {{ include "labels" . }}
+  labels: {{ include "tdset-controller.labels" . }}
 spec:
   replicas: {{ .Values.replicas }}
   selector:
-    matchLabels: {{ include "labels" . }}
+    matchLabels: {{ include "tdset-controller.labels" . }}
   template:
     metadata:
-      labels: {{ include "labels" . }}
+      labels: {{ include "tdset-controller.labels" . }}
       {{- with .Values.podAnnotations }}
       annotations: {{ toJson . }}
       {{- end }}
@@ -20,7 +20,7 @@ spec:
       {{ $key }}: {{ toJson . }}
       {{- end }}
       {{- end }}
-      serviceAccountName: {{ include "name" . }}
+      serviceAccountName: {{ include "tdset-controller.name" . }}
       terminationGracePeriodSeconds: 15
       securityContext:
         runAsNonRoot: true
@@ -30,7 +30,7 @@ spec:
           maxSkew: 1
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
-            matchLabels: {{ include "labels" . }}
+            matchLabels: {{ include "tdset-controller.labels" . }}
       containers:
         - name: controller
           image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
@@ -44,8 +44,11 @@ spec:
             # Deleting a namespace takes the RoleBinding first, and nobody could remove a finalizer.
             - --finalizer=false
             {{- end }}
-            {{- if include "webhook" . }}
+            {{- if include "tdset-controller.webhook" . }}
             - --webhook-bind-address=:9443
+            {{- end }}
+            {{- if .Values.openShift }}
+            - --book-fixed-user=false
             {{- end }}
             {{- range .Values.args }}
             - {{ quote . }}
@@ -65,21 +68,21 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-      {{- if include "webhook" . }}
+      {{- if include "tdset-controller.webhook" . }}
           volumeMounts:
             - {name: tls, mountPath: /etc/tdset-controller/tls, readOnly: true}
       volumes:
         - name: tls
-          secret: {secretName: {{ include "name" . }}-tls}
+          secret: {secretName: {{ include "tdset-controller.webhookName" . }}-tls}
       {{- end }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
-  name: {{ include "name" . }}
+  name: {{ include "tdset-controller.name" . }}
   namespace: {{ .Release.Namespace | quote }}
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
-    matchLabels: {{ include "labels" . }}
+    matchLabels: {{ include "tdset-controller.labels" . }}

@@ -1,15 +1,15 @@
 {{- if .Values.monitoring.enabled }}
 {{- /* Each release is a job of its own, and alerts on that alone. So a live shard cannot hide a dead one. */}}
-{{- $job := printf "%s/%s" .Release.Namespace (include "name" .) }}
+{{- $job := printf "%s/%s" .Release.Namespace (include "tdset-controller.name" .) }}
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
 metadata:
-  name: {{ include "name" . }}
+  name: {{ include "tdset-controller.name" . }}
   namespace: {{ quote .Release.Namespace }}
   labels: {{ toJson .Values.monitoring.labels }}
 spec:
   selector:
-    matchLabels: {{ include "labels" . }}
+    matchLabels: {{ include "tdset-controller.labels" . }}
   podMetricsEndpoints:
     # The label namespace is the TDSet's, not the pod's.
     - port: metrics
@@ -19,7 +19,7 @@ spec:
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
-  name: {{ include "name" . }}
+  name: {{ include "tdset-controller.name" . }}
   namespace: {{ quote .Release.Namespace }}
   labels: {{ toJson .Values.monitoring.labels }}
 spec:
@@ -31,7 +31,7 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
-  name: {{ include "name" . }}-dashboard
+  name: {{ include "tdset-controller.name" . }}-dashboard
   namespace: {{ .Values.dashboard.namespace | default .Release.Namespace | quote }}
   labels: {{ .Values.dashboard.labels | default (dict "grafana_dashboard" "1") | toJson }}
 data:

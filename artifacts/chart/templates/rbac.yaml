@@ -1,13 +1,13 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: {{ include "name" . }}
+  name: {{ include "tdset-controller.name" . }}
   namespace: {{ .Release.Namespace | quote }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: {{ include "name" . }}
+  name: {{ include "tdset-controller.name" . }}
 rules:
   - apiGroups: [schedule.rs]
     resources: [tdsets]
@@ -57,7 +57,7 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: {{ include "name" . }}-calendars
+  name: {{ include "tdset-controller.name" . }}-calendars
 rules:
   - apiGroups: [schedule.rs]
     resources: [calendars]
@@ -67,7 +67,7 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: {{ include "name" . }}-other-kinds
+  name: {{ include "tdset-controller.name" . }}-other-kinds
 aggregationRule:
   clusterRoleSelectors:
     - matchLabels: {schedule.rs/aggregate-to-controller: "true"}
@@ -75,7 +75,7 @@ aggregationRule:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
-  name: {{ include "name" . }}-election
+  name: {{ include "tdset-controller.name" . }}-election
   namespace: {{ .Release.Namespace | quote }}
 rules:
   - apiGroups: [coordination.k8s.io]
@@ -85,17 +85,17 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: {{ include "name" . }}-election
+  name: {{ include "tdset-controller.name" . }}-election
   namespace: {{ .Release.Namespace | quote }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ include "name" . }}-election}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ include "tdset-controller.name" . }}-election}
 subjects:
-  - {kind: ServiceAccount, name: {{ include "name" . }}, namespace: {{ .Release.Namespace | quote }}}
+  - {kind: ServiceAccount, name: {{ include "tdset-controller.name" . }}, namespace: {{ .Release.Namespace | quote }}}
 {{- with .Values.otherKinds }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: {{ include "name" $ }}-listed-kinds
+  name: {{ include "tdset-controller.name" $ }}-listed-kinds
   labels: {schedule.rs/aggregate-to-controller: "true"}
 rules:
   {{- range . }}
@@ -111,12 +111,12 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: {{ if not $namespace }}Cluster{{ end }}RoleBinding
 metadata:
-  name: {{ include "name" $ }}{{ $role }}
+  name: {{ include "tdset-controller.name" $ }}{{ $role }}
   {{- with $namespace }}
   namespace: {{ quote . }}
   {{- end }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ include "name" $ }}{{ $role }}}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ include "tdset-controller.name" $ }}{{ $role }}}
 subjects:
-  - {kind: ServiceAccount, name: {{ include "name" $ }}, namespace: {{ quote $.Release.Namespace }}}
+  - {kind: ServiceAccount, name: {{ include "tdset-controller.name" $ }}, namespace: {{ quote $.Release.Namespace }}}
 {{- end }}
 {{- end }}

@@ -1,5 +1,6 @@
-{{- if include "webhook" . }}
-{{- $name := include "name" . }}
+{{- if include "tdset-controller.webhook" . }}
+{{- $name := include "tdset-controller.name" . }}
+{{- $webhookName := include "tdset-controller.webhookName" . }}
 {{- $host := printf "%s.%s.svc" $name .Release.Namespace }}
 {{- $caBundle := "" }}
 apiVersion: v1
@@ -8,7 +9,7 @@ metadata:
   name: {{ $name }}
   namespace: {{ quote .Release.Namespace }}
 spec:
-  selector: {{ include "labels" . }}
+  selector: {{ include "tdset-controller.labels" . }}
   ports:
     - {name: webhook, port: 443, targetPort: 9443}
 ---
@@ -27,12 +28,17 @@ metadata:
   name: {{ $name }}
   namespace: {{ quote .Release.Namespace }}
 spec:
-  secretName: {{ $name }}-tls
+  secretName: {{ $webhookName }}-tls
   dnsNames: [{{ $host }}]
   issuerRef: {name: {{ $name }}}
 {{- else }}
 {{- /* An upgrade keeps the certificate, so that the pods and the API server stay in step. */}}
-{{- $data := dig "data" dict (lookup "v1" "Secret" .Release.Namespace (printf "%s-tls" $name)) }}
+{{- $data := dig "data" dict (lookup "v1" "Secret" .Release.Namespace (printf "%s-tls" $webhookName)) }}
+{{- /* An earlier chart kept it under the name that is cert-manager's now. One from cert-manager would expire within months. */}}
+{{- $earlier := lookup "v1" "Secret" .Release.Namespace (printf "%s-tls" $name) }}
+{{- if and (not $data) (eq (dig "metadata" "annotations" "meta.helm.sh/release-name" "" $earlier) .Release.Name) }}
+{{- $data = $earlier.data }}
+{{- end }}
 {{- if not (hasKey $data "ca.crt") }}
 {{- $ca := genCA $name 3650 }}
 {{- $pair := genSignedCert $name nil (list $host) 3650 $ca }}
@@ -43,7 +49,7 @@ apiVersion: v1
 kind: Secret
 type: kubernetes.io/tls
 metadata:
-  name: {{ $name }}-tls
+  name: {{ $webhookName }}-tls
   namespace: {{ quote .Release.Namespace }}
 data: {{ toJson $data }}
 {{- end }}
@@ -52,7 +58,7 @@ data: {{ toJson $data }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: {{ $kind }}WebhookConfiguration
 metadata:
-  name: {{ $name }}
+  name: {{ $webhookName }}
   {{- if not $caBundle }}
   annotations: {cert-manager.io/inject-ca-from: {{ $.Release.Namespace }}/{{ $name }}}
   {{- end }}
@@ -65,7 +71,7 @@ webhooks:
     timeoutSeconds: 5
     rules:
       - {apiGroups: [schedule.rs], apiVersions: [v1], resources: [tdsets], operations: [CREATE, UPDATE]}
-    {{- include "called" (dict "root" $ "path" (printf "/%s-tdset" $verb) "caBundle" $caBundle) }}
+    {{- include "tdset-controller.called" (dict "root" $ "path" (printf "/%s-tdset" $verb) "caBundle" $caBundle) }}
   {{- if and $.Values.webhook.guard (eq $verb "mutate") }}
   {{- $kinds := concat (list (dict "apiGroup" "apps" "resource" "deployments") (dict "apiGroup" "apps" "resource" "statefulsets") (dict "apiGroup" "christianb93.github.com" "resource" "books")) $.Values.otherKinds }}
   - name: guard.workloads.schedule.rs
@@ -91,7 +97,7 @@ webhooks:
           oldObject.kind == 'Scale' ? !has(oldObject.metadata.managedFields) :
           has(oldObject.metadata.annotations) && 'schedule.rs/own-size' in oldObject.metadata.annotations ||
           has(oldObject.metadata.labels) && 'schedule.rs/own-size' in oldObject.metadata.labels
-    {{- include "called" (dict "root" $ "path" "/mutate-workload" "caBundle" $caBundle) }}
+    {{- include "tdset-controller.called" (dict "root" $ "path" "/mutate-workload" "caBundle" $caBundle) }}
   {{- end }}
 {{- end }}
 {{- end }}

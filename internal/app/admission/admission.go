@@ -29,8 +29,8 @@ const lookUpTimeout = 2 * time.Second
 // Hooks has what the webhooks read the cluster with.
 type Hooks struct {
 	Client workload.Client
-	// Caches is by namespace, or has "" for all.
-	Caches map[string]*workload.Caches
+	// Caches returns the current ones by namespace, or under "" for all.
+	Caches func() map[string]*workload.Caches
 }
 
 // Handler serves all three.
@@ -78,6 +78,9 @@ func (h Hooks) validate(ctx context.Context, c *change) webhook.Verdict {
 		return webhook.Verdict{}
 	}
 	caches, watched := h.cachesFor(c.tds.Namespace)
+	if caches == nil {
+		return webhook.Verdict{}
+	}
 	calendars, _ := caches.Policies.Calendars.For(&c.tds.Spec)
 	errs, warnings := validation.TDSet(&c.tds, calendars, time.Now())
 	if isUpdate && len(errs) > 0 {
@@ -103,9 +106,10 @@ func (h Hooks) validate(ctx context.Context, c *change) webhook.Verdict {
 }
 
 // cachesFor returns some caches even for a namespace that is not watched, since each has all Calendars.
+// They are nil only while every namespace is forbidden.
 func (h Hooks) cachesFor(namespace string) (caches *workload.Caches, watched bool) {
-	for key := range h.Caches {
-		if caches = h.Caches[key]; key == namespace || key == metav1.NamespaceAll {
+	for key, some := range h.Caches() {
+		if caches = some; key == namespace || key == metav1.NamespaceAll {
 			return caches, true
 		}
 	}

@@ -38,19 +38,30 @@ var (
 	}
 )
 
-// Check fails if there is no server, no CRD or no permission. An informer would
-// only retry those for ever.
+// Check fails if there is no server, no CRD, or no permission in any of the namespaces.
+// An informer would only retry those for ever.
 func (c *Cluster) Check(ctx context.Context, namespaces []string) error {
 	for _, resource := range custom {
 		if err := c.awaitCRD(ctx, resource); err != nil {
 			return err
 		}
 	}
+	var err error
 	for _, namespace := range namespaces {
-		for _, resource := range slices.Concat(custom, builtIn) {
-			if err := c.checkReadable(ctx, resource, namespace); err != nil {
-				return c.Explain(err)
-			}
+		if err = c.CheckNamespace(ctx, namespace); err == nil {
+			return nil
+		} else if !apierrors.IsForbidden(err) {
+			break
+		}
+	}
+	return c.Explain(err)
+}
+
+// CheckNamespace fails if any kind that we cache cannot be listed and watched there.
+func (c *Cluster) CheckNamespace(ctx context.Context, namespace string) error {
+	for _, resource := range slices.Concat(custom, builtIn) {
+		if err := c.checkReadable(ctx, resource, namespace); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -89,7 +89,7 @@ func New(opts Options) (*Cluster, error) {
 	var errs [6]error
 	watching := rest.CopyConfig(config)
 	watching.Wrap(traced(true))
-	watching.Wrap(persistent)
+	watching.Wrap(reportFailures)
 	cluster.Watch.Kube, errs[0] = kubernetes.NewForConfig(watching)
 	cluster.Watch.Custom, errs[1] = versioned.NewForConfig(watching)
 	cluster.Watch.Dynamic, errs[2] = dynamic.NewForConfig(watching)

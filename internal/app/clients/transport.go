@@ -11,10 +11,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/klog/v2"
 
-	"schedule.rs/tdset-controller/internal/observe/metrics"
 	"schedule.rs/tdset-controller/internal/observe/trace"
 )
 
@@ -86,36 +83,5 @@ func returnLongWaits(next http.RoundTripper) http.RoundTripper {
 		_ = response.Body.Close()
 		response.Header, response.Body = http.Header{"Content-Type": {"application/json"}}, io.NopCloser(bytes.NewReader(body))
 		return response, err
-	})
-}
-
-// persistent repeats an informer's request while the server is away. Left to
-// itself a reflector backs off to a minute, and its cache would be that stale
-// after a long outage.
-func persistent(next http.RoundTripper) http.RoundTripper {
-	return transportFunc(func(r *http.Request) (*http.Response, error) {
-		for attempt := 0; ; attempt++ {
-			response, err := next.RoundTrip(r)
-			if r.Context().Err() != nil {
-				return response, err
-			}
-			if err != nil || response.StatusCode >= http.StatusBadRequest {
-				metrics.WatchErrors.Inc()
-			}
-			if err == nil && response.StatusCode <= http.StatusInternalServerError {
-				return response, err
-			}
-			if err == nil {
-				_ = response.Body.Close()
-			}
-			if attempt%60 == 0 {
-				klog.InfoS("Waiting for the API server", "path", r.URL.Path, "cause", err)
-			}
-			select {
-			case <-r.Context().Done():
-				return nil, r.Context().Err()
-			case <-time.After(wait.Jitter(time.Second, 1)):
-			}
-		}
 	})
 }

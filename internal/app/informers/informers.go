@@ -54,13 +54,13 @@ func New(kube kubernetes.Interface, custom versioned.Interface, namespace string
 		Namespace: namespace,
 		custom: externalversions.NewSharedInformerFactoryWithOptions(custom, noResync,
 			externalversions.WithNamespace(namespace), externalversions.WithTransform(trim),
-			externalversions.WithInformerName(trace.InformerName("custom/"+namespace))),
+			externalversions.WithInformerName(trace.InformerName())),
 		all: kubeinformers.NewSharedInformerFactoryWithOptions(kube, noResync,
 			kubeinformers.WithNamespace(namespace), kubeinformers.WithTransform(trim),
-			kubeinformers.WithInformerName(trace.InformerName("all/"+namespace))),
+			kubeinformers.WithInformerName(trace.InformerName())),
 		managed: kubeinformers.NewSharedInformerFactoryWithOptions(kube, noResync,
 			kubeinformers.WithNamespace(namespace), kubeinformers.WithTransform(trim),
-			kubeinformers.WithInformerName(trace.InformerName("managed/"+namespace)),
+			kubeinformers.WithInformerName(trace.InformerName()),
 			kubeinformers.WithTweakListOptions(func(o *metav1.ListOptions) { o.LabelSelector = owned.Managed.String() })),
 	}
 	s.TDSets = s.custom.Schedule().V1().TDSets()
@@ -96,30 +96,37 @@ func (s *Set) OwnedDeployment(name cache.ObjectName) (*appsv1.Deployment, error)
 	return whole, whole.Unmarshal(obj.(*scaling.Object).Whole)
 }
 
-// Start runs the informers until ctx ends, and returns when their caches are
-// full. Before that, a missing object could be one that is yet to be listed.
-func (s *Set) Start(ctx context.Context) error {
+// Start runs the informers until ctx ends. It calls report when a list or a watch fails.
+func (s *Set) Start(ctx context.Context, report func(error)) error {
+	onError := func(ctx context.Context, r *cache.Reflector, err error) {
+		// The client's transport has counted those with a status code, but not an object that does not decode.
+		if _, isRefusal := errors.AsType[*apierrors.StatusError](err); !isRefusal {
+			metrics.WatchErrors.Inc()
+		}
+		// These two are routine, and the reflector lists again.
+		if !apierrors.IsResourceExpired(err) && !apierrors.IsTooManyRequests(err) {
+			report(err)
+		}
+		cache.DefaultWatchErrorHandler(ctx, r, err)
+	}
 	for _, informer := range s.All() {
-		if err := informer.SetWatchErrorHandlerWithContext(countOtherErrors); err != nil {
+		if err := informer.SetWatchErrorHandlerWithContext(onError); err != nil {
 			return err
 		}
 	}
 	s.custom.StartWithContext(ctx)
 	s.all.StartWithContext(ctx)
 	s.managed.StartWithContext(ctx)
-	return errors.Join(
-		s.custom.WaitForCacheSyncWithContext(ctx).AsError(),
-		s.all.WaitForCacheSyncWithContext(ctx).AsError(),
-		s.managed.WaitForCacheSyncWithContext(ctx).AsError(),
-	)
+	return nil
 }
 
-// countOtherErrors counts what the client's transport cannot see: an error with no status code, as from an object that does not decode.
-func countOtherErrors(ctx context.Context, r *cache.Reflector, err error) {
-	if _, isRefusal := errors.AsType[*apierrors.StatusError](err); !isRefusal {
-		metrics.WatchErrors.Inc()
-	}
-	cache.DefaultWatchErrorHandler(ctx, r, err)
+// WaitUntilFull returns when the caches are full, or ctx has ended. Before
+// that, a missing object could be one that is yet to be listed.
+func (s *Set) WaitUntilFull(ctx context.Context) error {
+	s.custom.WaitForCacheSyncWithContext(ctx)
+	s.all.WaitForCacheSyncWithContext(ctx)
+	s.managed.WaitForCacheSyncWithContext(ctx)
+	return context.Cause(ctx)
 }
 
 // trim runs on each object before it is cached, and may run on its own result.

@@ -31,6 +31,7 @@ type Options struct {
 	Workers        int      `json:"workers"`
 	Finalizer      bool     `json:"finalizer"`
 	BookImage      string   `json:"bookImage"`
+	BookFixedUser  bool     `json:"bookFixedUser"`
 	MetricsAddress string   `json:"metricsBindAddress"`
 	HealthAddress  string   `json:"healthProbeBindAddress"`
 	WebhookAddress string   `json:"webhookBindAddress"`
@@ -41,6 +42,11 @@ type Options struct {
 	Config    string `json:"-"`
 	Version   bool   `json:"-"`
 	PrintCRDs bool   `json:"-"`
+}
+
+// BookServer returns how the pods of Books run.
+func (o Options) BookServer() book.Server {
+	return book.Server{Image: o.BookImage, FixedUser: o.BookFixedUser}
 }
 
 // Logging says how klog writes.
@@ -127,6 +133,7 @@ func (o *Options) flags(namespaces *[]string) *flag.FlagSet {
 	f.IntVar(&o.Workers, "workers", 16, "How many objects of each queue are reconciled at a time, slow ones aside, for each --namespace.")
 	f.BoolVar(&o.Finalizer, "finalizer", true, "Make the deletion of a TDSet wait until its workloads are released. Turn it off if the controller's rights go when a namespace does.")
 	f.StringVar(&o.BookImage, "book-image", book.DefaultImage, "The busybox `image` that serves Books, if it must come from a mirror.")
+	f.BoolVar(&o.BookFixedUser, "book-fixed-user", true, "Run the pods of Books as user 65534. Turn it off on OpenShift, which picks the user itself.")
 	f.StringVar(&o.MetricsAddress, "metrics-bind-address", ":8080", "The `address` of /metrics; 0 turns it off.")
 	f.StringVar(&o.HealthAddress, "health-probe-bind-address", ":8081", "The `address` of /healthz and /readyz; 0 turns them off.")
 	f.StringVar(&o.WebhookAddress, "webhook-bind-address", "0", "The `address` of the admission webhooks; 0 turns them off.")

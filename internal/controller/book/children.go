@@ -18,6 +18,13 @@ import (
 // DefaultImage serves the pages unless --book-image names a mirror.
 const DefaultImage = "busybox:1.37.0"
 
+// Server is how the pods of all Books run.
+type Server struct {
+	Image string
+	// FixedUser runs them as the user nobody. OpenShift refuses that, and picks a user itself.
+	FixedUser bool
+}
+
 const (
 	pageKey  = "index.html"
 	portName = "http"
@@ -43,13 +50,13 @@ func service(book *bookv1.Book) owned.Child[*corev1.Service] {
 
 // deployment spells out the values that the API server would fill in. Left out,
 // they would look like drift in every reconcile.
-func deployment(book *bookv1.Book, html, image string) owned.Child[*appsv1.Deployment] {
+func deployment(book *bookv1.Book, html string, server Server) owned.Child[*appsv1.Deployment] {
 	return owned.Child[*appsv1.Deployment]{Name: childName(book), Labels: podLabels(book), Shape: func(d *appsv1.Deployment) {
 		d.Spec.Replicas = book.Spec.Replicas
 		// A kubelet takes up to a minute to refresh a mounted ConfigMap. With the
 		// page's hash in the pod template, an edit is a rollout instead.
 		metav1.SetMetaDataAnnotation(&d.Spec.Template.ObjectMeta, "schedule.rs/page-sha256", fmt.Sprintf("%x", sha256.Sum256([]byte(html))))
-		shapeServer(owned.ShapePods(d, podLabels(book), "httpd"), image)
+		shapeServer(owned.ShapePods(d, podLabels(book), "httpd"), server)
 
 		pod := &d.Spec.Template.Spec
 		pod.AutomountServiceAccountToken = new(false)
@@ -60,8 +67,8 @@ func deployment(book *bookv1.Book, html, image string) owned.Child[*appsv1.Deplo
 	}}
 }
 
-func shapeServer(c *corev1.Container, image string) {
-	c.Image, c.Command, c.Args = image, []string{"sh", "-c", serve}, nil
+func shapeServer(c *corev1.Container, server Server) {
+	c.Image, c.Command, c.Args = server.Image, []string{"sh", "-c", serve}, nil
 	owned.ShapePort(c, portName, 8080)
 	mount := corev1.VolumeMount{Name: "page", MountPath: "/page", ReadOnly: true}
 	*owned.Entry(&c.VolumeMounts, mount, func(m corev1.VolumeMount) bool { return m.MountPath == mount.MountPath }) = mount
@@ -72,8 +79,11 @@ func shapeServer(c *corev1.Container, image string) {
 	c.Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("5m"), corev1.ResourceMemory: resource.MustParse("8Mi")}
 	// What the restricted Pod Security level asks for, and a read-only root.
 	c.SecurityContext = &corev1.SecurityContext{
-		RunAsNonRoot: new(true), RunAsUser: new(int64(65534)), AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true),
+		RunAsNonRoot: new(true), AllowPrivilegeEscalation: new(false), ReadOnlyRootFilesystem: new(true),
 		Capabilities:   &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
 		SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+	}
+	if server.FixedUser {
+		c.SecurityContext.RunAsUser = new(int64(65534))
 	}
 }

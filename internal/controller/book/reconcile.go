@@ -32,15 +32,15 @@ type Reconciler struct {
 	custom   versioned.Interface
 	books    *fresh.Cache[*bookv1.Book]
 	children owned.Kinds
-	image    string
+	server   Server
 }
 
-// New returns a Reconciler whose pods run image. Call it before the informers start.
-func New(kube kubernetes.Interface, custom versioned.Interface, informer bookinformers.BookInformer, children owned.Kinds, image string) (*Reconciler, error) {
+// New returns a Reconciler for Books. Call it before the informers start.
+func New(kube kubernetes.Interface, custom versioned.Interface, informer bookinformers.BookInformer, children owned.Kinds, server Server) (*Reconciler, error) {
 	books, err := fresh.New(informer.Informer(), func(name cache.ObjectName) (*bookv1.Book, error) {
 		return informer.Lister().Books(name.Namespace).Get(name.Name)
 	})
-	return &Reconciler{kube: kube, custom: custom, books: books, children: children, image: image}, err
+	return &Reconciler{kube: kube, custom: custom, books: books, children: children, server: server}, err
 }
 
 // Reconcile makes the cluster serve one Book.
@@ -104,6 +104,6 @@ func (r *Reconciler) syncPods(ctx context.Context, book *bookv1.Book, owner owne
 	if _, err := r.children.ConfigMaps.Ensure(ctx, owner, configMap(book, html)); err != nil {
 		return errors.Join(pageErr, err)
 	}
-	_, err := r.children.Deployments.Ensure(ctx, owner, deployment(book, html, r.image))
+	_, err := r.children.Deployments.Ensure(ctx, owner, deployment(book, html, r.server))
 	return errors.Join(pageErr, err)
 }

@@ -33,11 +33,11 @@ var (
 
 // RegisterMetrics reports on each TDSet from the caches, at the time of a scrape.
 // So nothing is kept between scrapes, and a standby can answer too.
-func RegisterMetrics(listers ...schedulelisters.TDSetLister) error {
+func RegisterMetrics(listers func() []schedulelisters.TDSetLister) error {
 	return prometheus.Register(collector(listers))
 }
 
-type collector []schedulelisters.TDSetLister
+type collector func() []schedulelisters.TDSetLister
 
 func (collector) Describe(out chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{desired, ready, nextChange, stalled, retrying, overridden, failedStart, savedReplicas, savedCPU, savedMemory} {
@@ -46,7 +46,7 @@ func (collector) Describe(out chan<- *prometheus.Desc) {
 }
 
 func (listers collector) Collect(out chan<- prometheus.Metric) {
-	for _, lister := range listers {
+	for _, lister := range listers() {
 		// A lister cannot fail to list.
 		all, _ := lister.List(labels.Everything())
 		for _, tds := range all {

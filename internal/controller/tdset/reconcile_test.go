@@ -170,7 +170,7 @@ func fakeReconciler(t *testing.T, tds *schedulev1.TDSet, exists []runtime.Object
 		Workloads:   &workload.Reconciler{Caches: caches, Watches: workload.NewWatches(t.Context(), workload.Client{}, nil, nil)},
 		QueueReport: func(cache.ObjectName, time.Duration) {},
 	}
-	if err := shared.Start(t.Context()); err != nil {
+	if err := errors.Join(shared.Start(t.Context(), func(err error) { t.Error(err) }), shared.WaitUntilFull(t.Context())); err != nil {
 		t.Fatal(err)
 	}
 	return r, &writes

@@ -5,6 +5,7 @@
 //
 // client-go's MutationCache does the same job, but forgets by size and age, and can
 // bring back an object that was deleted. This asks the store how far its watch has come.
+// Versions rise unless etcd is restored, and after that the whole cache is replaced.
 package fresh
 
 import (

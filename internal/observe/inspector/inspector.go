@@ -38,7 +38,7 @@ type Informer struct {
 
 type inspector struct {
 	recorder *trace.Recorder
-	scopes   []Scope
+	scopes   func() []Scope
 }
 
 // Address puts loopback in the place of a missing host.
@@ -50,7 +50,7 @@ func Address(flag string) string {
 }
 
 // Handler serves the page for a server that listens on address.
-func Handler(address string, recorder *trace.Recorder, scopes []Scope) http.Handler {
+func Handler(address string, recorder *trace.Recorder, scopes func() []Scope) http.Handler {
 	i, mux := inspector{recorder, scopes}, http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(page))
 	mux.HandleFunc("GET /state", i.state)
@@ -99,7 +99,7 @@ type (
 func (i inspector) state(w http.ResponseWriter, r *http.Request) {
 	watches, totals := i.recorder.Pipeline()
 	s := state{Queues: i.recorder.Queues(), Totals: totals, Steps: i.recorder.Steps(followed(r))}
-	for n, scope := range i.scopes {
+	for n, scope := range i.scopes() {
 		for row, informer := range scope.Informers {
 			keys := informer.GetStore().ListKeys()
 			if n == 0 {
@@ -130,7 +130,7 @@ func followed(r *http.Request) trace.Key {
 
 func (i inspector) week(w http.ResponseWriter, r *http.Request) {
 	key, _ := cache.ParseObjectName(followed(r).Name)
-	for _, scope := range i.scopes {
+	for _, scope := range i.scopes() {
 		if rules := scope.Schedule(key); rules != nil {
 			now := time.Now().Truncate(time.Second)
 			if week, err := timeline.New(key.String(), rules, now, now.AddDate(0, 0, 7)); err == nil {

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"path"
@@ -84,12 +85,12 @@ func (r *Recorder) Pipeline() (map[string]Watch, Totals) {
 }
 
 // InformerName names a factory's informers. client-go reports only on the FIFOs of named ones.
-func InformerName(name string) *cache.InformerName {
+func InformerName() *cache.InformerName {
 	if recorder == nil {
 		return nil
 	}
-	// A name that is taken only leaves those FIFOs unobserved.
-	named, _ := cache.NewInformerName(name)
+	// The only errors are a name that is empty or taken.
+	named, _ := cache.NewInformerName(rand.Text())
 	return named
 }
 

@@ -1,0 +1,80 @@
+package clients
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+
+	"schedule.rs/tdset-controller/internal/observe/metrics"
+)
+
+type failureKey struct{}
+
+// OnWatchFailure has report called when an informer under ctx finds the server away, or
+// restored from a backup. A reflector tells no one of either: it just resumes its watch.
+func OnWatchFailure(ctx context.Context, report func(error)) context.Context {
+	return context.WithValue(ctx, failureKey{}, report)
+}
+
+// reportFailures is the transport of informers. It changes no request and no answer.
+func reportFailures(next http.RoundTripper) http.RoundTripper {
+	return transportFunc(func(r *http.Request) (*http.Response, error) {
+		report, isWanted := r.Context().Value(failureKey{}).(func(error))
+		if isWanted {
+			if err := checkHistory(next, r); err != nil {
+				report(err)
+			}
+		}
+		response, err := next.RoundTrip(r)
+		if r.Context().Err() != nil {
+			return response, err
+		}
+		if err != nil || response.StatusCode >= http.StatusBadRequest {
+			metrics.WatchErrors.Inc()
+		}
+		switch {
+		case !isWanted:
+		case err != nil:
+			report(fmt.Errorf("GET %s: %w", r.URL.Path, err))
+		// A server with no streaming lists may refuse them with a 500, and the reflector then lists.
+		case response.StatusCode > http.StatusInternalServerError:
+			report(fmt.Errorf("GET %s: %s", r.URL.Path, response.Status))
+		}
+		return response, err
+	})
+}
+
+// checkHistory fails if a watch is about to resume from a resourceVersion that the server has not
+// reached. The server would accept that, and stay silent. This finds a restore whose outage we
+// have missed, as a laptop that slept does.
+func checkHistory(next http.RoundTripper, watch *http.Request) error {
+	from := watch.URL.Query().Get("resourceVersion")
+	if !watch.URL.Query().Has("watch") || from == "" || from == "0" {
+		return nil
+	}
+	// A list that names no resourceVersion gets the newest.
+	request := watch.Clone(watch.Context())
+	request.URL.RawQuery = "limit=1"
+	request.Header.Set("Accept", "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json")
+	response, err := next.RoundTrip(request)
+	if err != nil {
+		return fmt.Errorf("GET %s: %w", request.URL.Path, err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		// The watch is about to meet the same refusal.
+		return nil
+	}
+	var list metav1.PartialObjectMetadataList
+	if err := json.NewDecoder(response.Body).Decode(&list); err != nil {
+		return fmt.Errorf("GET %s: %w", request.URL.Path, err)
+	}
+	if order, err := resourceversion.CompareResourceVersion(from, list.ResourceVersion); err == nil && order > 0 {
+		return fmt.Errorf("etcd seems to have been restored: the cache of %s is at resourceVersion %s, and the server at %s", request.URL.Path, from, list.ResourceVersion)
+	}
+	return nil
+}

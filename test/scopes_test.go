@@ -1,0 +1,103 @@
+package test
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+const metricsFlag = "--metrics-bind-address"
+
+// awaitMetric waits until a series has a value, or with "" until it is absent.
+func (c *controller) awaitMetric(series, want string) {
+	c.e.Helper()
+	eventually(c.e, series, want, func() string {
+		_, metrics := c.get(metricsFlag, "/metrics")
+		_, rest, _ := strings.Cut(metrics, "\n"+series+" ")
+		value, _, _ := strings.Cut(rest, "\n")
+		return value
+	})
+}
+
+func TestARestoreOfEtcd(t *testing.T) {
+	e := newBareEnv(t)
+	c := e.startController(metricsFlag + "=127.0.0.1:0")
+	stale := fmt.Sprintf("tdset_caches_stale{namespace=%q}", e.namespace)
+	e.apply(plainDeployment("web", 3), tdset("nights", target+`defaultReplica: 0`), tdset("shop", shop+`defaultReplica: 1`))
+	e.awaitState(web, "0 own 3")
+	e.awaitSize("shop", 1)
+	backup := filepath.Join(t.TempDir(), "backup")
+	e.must(e.cluster.BackUpEtcd(backup))
+
+	// The caches come to hold what the backup lacks, at versions that it has not reached.
+	moveOn := func() {
+		e.createDeployments("later", 200, 1)
+		e.kubectl("delete", "tds", "nights")
+		e.editTDSet("shop", `defaultReplica: 5`)
+		e.awaitState(web, "3")
+		e.awaitSize("shop", 5)
+	}
+	expectToBeSeen := func() {
+		e.editTDSet("nights", `defaultReplica: 2`)
+		e.editTDSet("shop", `defaultReplica: 4`)
+		e.awaitState(web, "2 own 3")
+		e.awaitSize("shop", 4)
+		c.awaitMetric(stale, "0")
+	}
+
+	t.Log("The controller is frozen throughout, and sees no outage.")
+	moveOn()
+	c.Signal(syscall.SIGSTOP)
+	e.must(e.cluster.RestoreEtcd(t.Context(), backup))
+	c.Signal(syscall.SIGCONT)
+	expectToBeSeen()
+	c.awaitLog("etcd seems to have been restored")
+
+	t.Log("It sees the outage, but the new history has overtaken its versions before it is let back in.")
+	moveOn()
+	c.inject(unavailable)
+	e.must(e.cluster.RestoreEtcd(t.Context(), backup))
+	c.awaitMetric(stale, "1")
+	c.awaitLog("503 Service Unavailable")
+	e.createDeployments("other", 300, 1)
+	c.inject(nil)
+	expectToBeSeen()
+}
+
+func TestAListedNamespaceGoesAndReturns(t *testing.T) {
+	e := newEnv(t)
+	other := newEnvOn(t, shared)
+	release := "tdset-controller-" + e.namespace
+	install := []string{"upgrade", "--install", release, "../artifacts/chart", "--skip-crds", "--set", fmt.Sprintf("replicas=0,namespaces={%s,%s}", e.namespace, other.namespace)}
+	e.helm("helm4", install...)
+	start := func() *controller {
+		p := e.newProxy()
+		c := &controller{e: e, proxy: p, Process: e.launch(p.config(e.token(e.namespace, release)), append(e.container(release).Args[1:], metricsFlag+"=127.0.0.1:0")...)}
+		c.awaitLog("Caches are full")
+		return c
+	}
+	forbidden := fmt.Sprintf("tdset_namespace_forbidden{namespace=%q}", other.namespace)
+	c := start()
+	e.apply(plainDeployment("web", 3), tdset("nights", target+`defaultReplica: 0`))
+	e.awaitState(web, "0 own 3")
+
+	// An open watch outlasts its permission, until it is renewed.
+	e.kubectl("delete", "namespace", other.namespace)
+	c.server.CloseClientConnections()
+	c.awaitMetric(forbidden, "1")
+
+	c.Kill()
+	c = start()
+	c.awaitLog("A namespace is deleted or forbidden")
+	c.awaitMetric(forbidden, "1")
+	e.editTDSet("nights", `defaultReplica: null`)
+	e.awaitState(web, "3")
+
+	e.kubectl("create", "namespace", other.namespace)
+	e.helm("helm4", install...)
+	other.apply(plainDeployment("web", 2), tdset("nights", target+`defaultReplica: 0`))
+	other.awaitState(web, "0 own 2")
+	c.awaitMetric(forbidden, "")
+}
