@@ -116,7 +116,7 @@ func run(stop context.Context, opts options.Options) error {
 	ready.Store(true)
 	klog.InfoS("Caches are full", "version", version.String(), "server", cluster.Server)
 
-	return election.Run(ctx, stop, func(term context.Context) error { return lead(term, keepers, opts.Workers) })
+	return election.Run(ctx, stop, func(term context.Context) error { return lead(term, stop, keepers, opts.Workers) })
 }
 
 // serveFromCaches starts what every replica serves, leader or not. Each request reads the scopes of that moment.
@@ -131,14 +131,14 @@ func serveFromCaches(ctx context.Context, cluster *clients.Cluster, opts options
 }
 
 // lead runs the controllers for one term of leadership. When a namespace's scope is replaced, so are its controllers.
-func lead(term context.Context, keepers scopes.Keepers, workers int) error {
+func lead(term, stop context.Context, keepers scopes.Keepers, workers int) error {
 	metrics.Leading.Set(1)
 	defer metrics.Leading.Set(0)
-	running, term := errgroup.WithContext(term)
+	running, ctx := errgroup.WithContext(term)
 	for _, keeper := range keepers {
 		running.Go(func() error {
-			for s := keeper.Await(term); s != nil; s = keeper.Await(term) {
-				if err := serve(term, s, workers); err != nil {
+			for s := keeper.Await(ctx); s != nil; s = keeper.Await(ctx) {
+				if err := serve(ctx, stop, s, workers); err != nil {
 					return err
 				}
 			}
@@ -149,10 +149,16 @@ func lead(term context.Context, keepers scopes.Keepers, workers int) error {
 }
 
 // serve runs one scope's controllers until the term ends, or the scope is retired, as it is at a signal too.
-func serve(term context.Context, s *scopes.Scope, workers int) error {
+func serve(term, stop context.Context, s *scopes.Scope, workers int) error {
 	ctx, cancel := context.WithCancel(term)
 	defer cancel()
-	defer context.AfterFunc(s.InUse, func() { time.AfterFunc(gracePeriod, cancel) })()
+	// The next scope's controllers wait for these, so the work in hand gets only a moment.
+	unhook := context.AfterFunc(s.InUse, func() {
+		if stop.Err() == nil {
+			time.AfterFunc(time.Second, cancel)
+		}
+	})
+	defer unhook()
 	c, err := newControllers(ctx, s, time.Now)
 	// An informer that has just stopped takes no handlers, and that is no fault.
 	if err != nil && s.InUse.Err() == nil {

@@ -1,11 +1,17 @@
 package test
 
 import (
+	"errors"
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 const metricsFlag = "--metrics-bind-address"
@@ -100,4 +106,35 @@ func TestAListedNamespaceGoesAndReturns(t *testing.T) {
 	other.apply(plainDeployment("web", 2), tdset("nights", target+`defaultReplica: 0`))
 	other.awaitState(web, "0 own 2")
 	c.awaitMetric(forbidden, "")
+}
+
+func TestTroubleWithOneKindStopsNoScaling(t *testing.T) {
+	e := newEnv(t)
+	other := newEnvOn(t, shared)
+	p := e.newProxy()
+	var booksAreForbidden atomic.Bool
+	p.inject(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		switch {
+		case strings.HasSuffix(r.URL.Path, other.namespace+"/deployments"):
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprint(w, `{"kind":"DeploymentList","apiVersion":"apps/v1","items":[{"spec":7}]}`)
+		case strings.HasSuffix(r.URL.Path, "/books") && booksAreForbidden.Load():
+			refuse(w, apierrors.NewForbidden(schema.GroupResource{Resource: "books"}, "", errors.New("injected")))
+		default:
+			pass.ServeHTTP(w, r)
+		}
+	})
+	c := e.startThrough(p, "--namespace", other.namespace, metricsFlag+"=127.0.0.1:0")
+	c.awaitMetric(fmt.Sprintf("tdset_caches_stale{namespace=%q}", other.namespace), "1")
+	e.apply(tdset("shop", shop+`defaultReplica: 1`))
+	e.awaitSize("shop", 1)
+
+	stale := fmt.Sprintf("tdset_caches_stale{namespace=%q}", e.namespace)
+	booksAreForbidden.Store(true)
+	c.server.CloseClientConnections()
+	c.awaitMetric(stale, "1")
+	e.editTDSet("shop", `defaultReplica: 2`)
+	e.awaitSize("shop", 2)
+	booksAreForbidden.Store(false)
+	c.awaitMetric(stale, "0")
 }

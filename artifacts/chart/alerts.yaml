@@ -58,6 +58,6 @@ groups:
       - alert: TDSetNamespaceNotServed
         expr: max by (namespace) (tdset_namespace_forbidden{job=~".+"})
         for: 5m
-        labels: {severity: warning}
+        labels: {severity: critical}
         annotations:
           summary: "The namespace {{ $labels.namespace }} is deleted, or forbidden to tdset-controller, so nothing in it is scaled."

@@ -509,9 +509,13 @@ spec:
                       x-kubernetes-validations:
                       - message: write an hour from 0 to 24, or a 24-hour time such
                           as "17:30"
-                        rule: 'type(self) in [int] ? self >= 0 && self <= 24 : size(self)
+                        rule: 'type(self) in [int] ? self >= 0 && self <= 24 : (size(self)
                           in [1, 2] || size(self) in [4, 5] && self.charAt(size(self)
-                          - 3) in ['':'']'
+                          - 3) in ['':''] && self.charAt(size(self) - 2) in [''0'',
+                          ''1'', ''2'', ''3'', ''4'', ''5'']) && (size(self) in [1,
+                          4] || self.charAt(0) in [''0'', ''1''] || self.charAt(0)
+                          in [''2''] && self.charAt(1) in [''0'', ''1'', ''2'', ''3'',
+                          ''4''])'
                     maxReplica:
                       description: The maxReplicas of the workload's HPA while this
                         rule decides. Its own when absent.
@@ -547,9 +551,12 @@ spec:
                       x-kubernetes-validations:
                       - message: write an hour from 0 to 23, or a 24-hour time such
                           as "08:30"
-                        rule: 'type(self) in [int] ? self >= 0 && self <= 23 : size(self)
+                        rule: 'type(self) in [int] ? self >= 0 && self <= 23 : (size(self)
                           in [1, 2] || size(self) in [4, 5] && self.charAt(size(self)
-                          - 3) in ['':'']'
+                          - 3) in ['':''] && self.charAt(size(self) - 2) in [''0'',
+                          ''1'', ''2'', ''3'', ''4'', ''5'']) && (size(self) in [1,
+                          4] || self.charAt(0) in [''0'', ''1''] || self.charAt(0)
+                          in [''2''] && self.charAt(1) in [''0'', ''1'', ''2'', ''3''])'
                   type: object
                   x-kubernetes-validations:
                   - message: 'startTime equals endTime, which is ambiguous: for the

@@ -81,11 +81,11 @@ func adviseType(doc metav1.TypeMeta, kinds []*schema.Kind) string {
 		return group
 	}
 	// Other projects may have a Book or a Calendar, in groups of their own.
-	isOurGroup := slices.ContainsFunc(kinds, func(k *schema.Kind) bool { return suggest.Among(groupOf(doc), []string{groupOf(k.TypeMeta)}) != "" })
+	looksLikeOurGroup := slices.ContainsFunc(kinds, func(k *schema.Kind) bool { return suggest.Among(groupOf(doc), []string{groupOf(k.TypeMeta)}) != "" })
 	hasNoGroup := !strings.Contains(groupOf(doc), ".")
 	var names []string
 	for _, k := range kinds {
-		if strings.EqualFold(doc.Kind, k.Kind) && (isOurGroup || hasNoGroup || k.Kind == "TDSet") {
+		if strings.EqualFold(doc.Kind, k.Kind) && (looksLikeOurGroup || hasNoGroup || k.Kind == "TDSet") {
 			return fmt.Sprintf("write apiVersion: %s and kind: %s", k.APIVersion, k.Kind)
 		}
 		if groupOf(k.TypeMeta) == groupOf(doc) {

@@ -176,6 +176,8 @@ func TestValidate(t *testing.T) {
 		{targeting("autoscaling/v2", "HorizontalPodAutoscaler"), "-f -", "name the workload that the HPA scales", 1},
 		{targeting("apps/v1", "DaemonSet"), "-f -", "name a Deployment, a StatefulSet", 1},
 		{targeting("v1", "deployment"), "-f -", "write apiVersion: apps/v1 and kind: Deployment", 1},
+		{targeting("app/v1", "Deployment"), "-f -", "write apiVersion: apps/v1", 1},
+		{strings.Replace(tdset(""), "selector: {}", "selector: {matchExpressions: }", 1), "-f -", "it is blank, which means any labels", 0},
 		{targeting("v1", "ReplicationController"), "-f -", "0 errors", 0},
 		{targeting("argoproj.io/v1alpha1", "Rollout"), "-f -", "0 errors", 0},
 		{aliased(3000), "-f -", "aliases repeat over 8 MiB", 1},

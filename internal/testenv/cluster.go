@@ -159,6 +159,10 @@ func (c *Cluster) Install(ctx context.Context) error {
 // Kubectl runs kubectl as the administrator and returns what it printed. It
 // neither reads nor writes anything in the user's home.
 func (c *Cluster) Kubectl(ctx context.Context, stdin string, args ...string) (string, error) {
+	// An older kubectl takes whatever starts with a brace for JSON.
+	if strings.HasPrefix(stdin, "{") {
+		stdin = "---\n" + stdin
+	}
 	return c.Run(ctx, c.Programs["kubectl"], stdin, args...)
 }
 

@@ -22,7 +22,9 @@ var scalableKinds = []schema.GroupVersionKind{
 // TargetAdvice says what to name in place of a built-in kind that cannot be
 // scaled. It returns "" for one that can, and for a custom kind.
 func TargetAdvice(target schema.GroupKind) string {
-	if !scheme.Scheme.IsGroupRegistered(target.Group) {
+	// The group of a CRD has a dot, so one such as "app" is a slip.
+	isBuiltIn := scheme.Scheme.IsGroupRegistered(target.Group)
+	if !isBuiltIn && strings.Contains(target.Group, ".") {
 		return ""
 	}
 	for _, kind := range scalableKinds {
@@ -32,10 +34,12 @@ func TargetAdvice(target schema.GroupKind) string {
 			return fmt.Sprintf("write apiVersion: %s and kind: %s", kind.GroupVersion(), kind.Kind)
 		}
 	}
-	switch target.Kind {
-	case "HorizontalPodAutoscaler":
+	switch {
+	case !isBuiltIn:
+		return ""
+	case target.Kind == "HorizontalPodAutoscaler":
 		return "name the workload that the HPA scales: the TDSet then sets the HPA's bounds"
-	case "Pod", "Service":
+	case target.Kind == "Pod" || target.Kind == "Service":
 		return "name the Deployment or StatefulSet that runs the pods"
 	}
 	return "this kind has no number of replicas: name a Deployment, a StatefulSet, or a custom kind with a scale subresource"

@@ -6,15 +6,17 @@ import "sort"
 // Each step of a ramp looks a day or more back and ahead, so a plan would otherwise
 // work the same decisions out from the rules thousands of times.
 type memo struct {
-	// runs follow each other without a gap, and none begins after end.
+	// runs follow each other without a gap.
 	runs []run
-	end  int64
+	// end is the last instant that the memo is for. The rules answer what lies outside it.
+	end int64
 	// latest is the index of the last answer. The next question is usually close after it.
 	latest int
 }
 
 // remember has find use a memo for all that lead and ramp can ask about from `from` to limit.
 func (s *search) remember(from, limit int64) {
+	// A search for the next rise looks one hill ahead, and from there one more.
 	margin := 2 * (s.shape.lead + s.shape.slope(s.shape.highest, s.shape.lowest+1))
 	s.memo = &memo{end: limit + margin}
 	s.addRun(from - margin)

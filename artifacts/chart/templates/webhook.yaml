@@ -34,7 +34,7 @@ spec:
 {{- else }}
 {{- /* An upgrade keeps the certificate, so that the pods and the API server stay in step. */}}
 {{- $data := dig "data" dict (lookup "v1" "Secret" .Release.Namespace (printf "%s-tls" $webhookName)) }}
-{{- /* An earlier chart kept it under the name that is cert-manager's now. One from cert-manager would expire within months. */}}
+{{- /* An earlier chart kept it under the name that is cert-manager's now. Reuse it only if Helm made it: cert-manager's would not be renewed. */}}
 {{- $earlier := lookup "v1" "Secret" .Release.Namespace (printf "%s-tls" $name) }}
 {{- if and (not $data) (eq (dig "metadata" "annotations" "meta.helm.sh/release-name" "" $earlier) .Release.Name) }}
 {{- $data = $earlier.data }}

@@ -20,29 +20,29 @@ func OnWatchFailure(ctx context.Context, report func(error)) context.Context {
 	return context.WithValue(ctx, failureKey{}, report)
 }
 
-// reportFailures is the transport of informers. It changes no request and no answer.
+// reportFailures is the transport of informers. Under OnWatchFailure it sends a small list before each watch that resumes.
 func reportFailures(next http.RoundTripper) http.RoundTripper {
 	return transportFunc(func(r *http.Request) (*http.Response, error) {
 		report, isWanted := r.Context().Value(failureKey{}).(func(error))
-		if isWanted {
-			if err := checkHistory(next, r); err != nil {
-				report(err)
-			}
+		if !isWanted {
+			report = func(error) {}
+		} else if err := checkHistory(next, r); err != nil {
+			report(err)
 		}
 		response, err := next.RoundTrip(r)
-		if r.Context().Err() != nil {
-			return response, err
-		}
-		if err != nil || response.StatusCode >= http.StatusBadRequest {
-			metrics.WatchErrors.Inc()
-		}
 		switch {
-		case !isWanted:
+		case r.Context().Err() != nil:
+			// The informer is stopping.
 		case err != nil:
+			metrics.WatchErrors.Inc()
 			report(fmt.Errorf("GET %s: %w", r.URL.Path, err))
-		// A server with no streaming lists may refuse them with a 500, and the reflector then lists.
 		case response.StatusCode > http.StatusInternalServerError:
+			// 502, 503 and 504 mean that the server is away.
+			metrics.WatchErrors.Inc()
 			report(fmt.Errorf("GET %s: %s", r.URL.Path, response.Status))
+		case response.StatusCode >= http.StatusBadRequest && !r.URL.Query().Has("sendInitialEvents"):
+			// An older server refuses every streaming list, and the reflector then sends a plain one.
+			metrics.WatchErrors.Inc()
 		}
 		return response, err
 	})

@@ -2,8 +2,10 @@ package scopes
 
 import (
 	"context"
+	"errors"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -20,13 +22,18 @@ import (
 //
 // An informer resumes its watch after an outage, from the last resourceVersion that it
 // saw. If etcd was restored meanwhile, that skips changes and keeps objects that are
-// gone, and nothing tells us. So after any failed watch the Keeper fills new caches.
+// gone, and nothing tells us. So after any outage the Keeper fills new caches.
 // The old ones are used until then, so that a boundary does not wait.
 type Keeper struct {
 	cluster   *clients.Cluster
 	namespace string
 	opts      options.Options
 	stopped   <-chan struct{}
+
+	// tried says that the first attempt has ended, well or not.
+	tried    atomic.Bool
+	logged   string
+	loggedAt time.Time
 
 	mu sync.Mutex
 	// current is nil at first, and while the namespace is forbidden.
@@ -53,71 +60,97 @@ func (k *Keeper) Await(ctx context.Context) *Scope {
 }
 
 func (k *Keeper) run(ctx context.Context) {
-	stale := metrics.CachesStale.WithLabelValues(k.namespace)
-	stale.Set(0)
-	for s := k.renew(ctx); s != nil; s = k.renew(ctx) {
-		stale.Set(0)
-		k.set(s)
-		<-s.trusted.Done()
+	backOff := newBackOff()
+	for k.awaitAccess(ctx) {
+		s, err := Start(ctx, k.cluster, k.namespace, k.opts)
+		if err == nil {
+			k.use(s)
+			filled := time.Now()
+			<-s.trusted.Done()
+			if err = context.Cause(s.trusted); time.Since(filled) > time.Minute {
+				backOff = newBackOff()
+			}
+		}
 		if ctx.Err() != nil {
 			return
 		}
-		stale.Set(1)
-		klog.ErrorS(context.Cause(s.trusted), "The caches cannot be trusted until they are filled anew", "namespace", k.namespace)
+		k.reportStale(err)
+		pause(ctx, backOff.Step())
 	}
 }
 
-// renew tries until it has a new Scope. It returns nil when ctx has ended.
-func (k *Keeper) renew(ctx context.Context) *Scope {
-	backOff := wait.Backoff{Duration: time.Second, Factor: 1.2, Jitter: 0.2, Cap: 5 * time.Second, Steps: math.MaxInt}
-	var logged time.Time
+// newBackOff spares the server when new caches keep failing too, as with an object that does not decode.
+func newBackOff() wait.Backoff {
+	return wait.Backoff{Duration: 250 * time.Millisecond, Factor: 2, Jitter: 0.2, Cap: 30 * time.Second, Steps: math.MaxInt}
+}
+
+// awaitAccess returns true once the server answers and lets us watch every kind, or false when ctx has ended.
+// Asking is cheap, so it can be done often, which filling caches cannot.
+func (k *Keeper) awaitAccess(ctx context.Context) bool {
 	for {
-		s, err := k.try(ctx)
-		if ctx.Err() != nil {
-			return nil
-		}
-		if err == nil {
-			metrics.NamespaceForbidden.DeleteLabelValues(k.namespace)
-			klog.InfoS("Filled the caches", "namespace", k.namespace)
-			return s
-		}
-
-		if k.isForbidden(err) {
-			metrics.NamespaceForbidden.WithLabelValues(k.namespace).Set(1)
-			metrics.CachesStale.WithLabelValues(k.namespace).Set(0)
-			k.set(nil)
-		} else {
+		switch err := k.cluster.CheckNamespace(ctx, k.namespace); {
+		case ctx.Err() != nil:
+			return false
+		case err == nil:
+			return true
+		case k.isShutOut(err):
+			k.giveUp(err)
+			pause(ctx, 5*time.Second)
+		default:
 			metrics.WatchErrors.Inc()
-		}
-		if time.Since(logged) > time.Minute {
-			k.log(err)
-			logged = time.Now()
-		}
-		select {
-		case <-time.After(backOff.Step()):
-		case <-ctx.Done():
+			k.reportStale(err)
+			pause(ctx, wait.Jitter(time.Second, 1))
 		}
 	}
 }
 
-func (k *Keeper) try(ctx context.Context) (*Scope, error) {
-	// This costs one request if it fails, where Start would send a list for each kind.
-	if err := k.cluster.CheckNamespace(ctx, k.namespace); err != nil {
-		return nil, err
+// isShutOut reports whether a listed namespace cannot be served at all. One that is deleted takes our
+// RoleBinding with it. If only another kind than TDSet is forbidden, the old caches can go on scaling.
+func (k *Keeper) isShutOut(err error) bool {
+	refusal, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok || !apierrors.IsForbidden(err) || k.namespace == metav1.NamespaceAll {
+		return false
 	}
-	return Start(ctx, k.cluster, k.namespace, k.opts)
+	current, _ := k.get()
+	return current == nil || refusal.ErrStatus.Details != nil && refusal.ErrStatus.Details.Kind == "tdsets"
 }
 
-// isForbidden is also true of a namespace that was deleted, since our RoleBinding went with it.
-func (k *Keeper) isForbidden(err error) bool {
-	return k.namespace != metav1.NamespaceAll && apierrors.IsForbidden(err)
+func (k *Keeper) use(s *Scope) {
+	metrics.CachesStale.WithLabelValues(k.namespace).Set(0)
+	metrics.NamespaceForbidden.DeleteLabelValues(k.namespace)
+	if k.tried.Load() {
+		klog.InfoS("Filled the caches anew", "namespace", k.namespace)
+	}
+	k.set(s)
+	k.tried.Store(true)
+	k.loggedAt = time.Time{}
 }
 
-func (k *Keeper) log(err error) {
-	if k.isForbidden(err) {
-		klog.ErrorS(err, "A namespace is deleted or forbidden, and is not served until the controller's roles are bound in it", "namespace", k.namespace)
-	} else {
-		klog.ErrorS(err, "Cannot fill the caches, trying again", "namespace", k.namespace)
+func (k *Keeper) giveUp(err error) {
+	metrics.CachesStale.DeleteLabelValues(k.namespace)
+	metrics.NamespaceForbidden.WithLabelValues(k.namespace).Set(1)
+	k.set(nil)
+	k.log(err, "A namespace is deleted or forbidden, and is not served until the controller's roles are bound in it")
+}
+
+func (k *Keeper) reportStale(err error) {
+	metrics.CachesStale.WithLabelValues(k.namespace).Set(1)
+	k.log(err, "The caches cannot be trusted until they are filled anew")
+}
+
+// log repeats a message only once a minute.
+func (k *Keeper) log(err error, message string) {
+	if message != k.logged || time.Since(k.loggedAt) > time.Minute {
+		klog.ErrorS(err, message, "namespace", k.namespace)
+		k.logged, k.loggedAt = message, time.Now()
+	}
+	k.tried.Store(true)
+}
+
+func pause(ctx context.Context, length time.Duration) {
+	select {
+	case <-time.After(length):
+	case <-ctx.Done():
 	}
 }
 

@@ -2,6 +2,10 @@ package scopes
 
 import (
 	"context"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"schedule.rs/tdset-controller/internal/app/clients"
 	"schedule.rs/tdset-controller/internal/app/options"
@@ -13,22 +17,19 @@ import (
 // Keepers has one Keeper for each --namespace.
 type Keepers []*Keeper
 
-// Keep keeps each namespace's caches until ctx ends. It returns when each has filled them or been refused.
+// Keep keeps each namespace's caches until ctx ends. It returns when each has
+// been tried and some are full, so that one in trouble holds up no other.
 func Keep(ctx context.Context, cluster *clients.Cluster, opts options.Options) (Keepers, error) {
 	var keepers Keepers
-	var settled []chan struct{}
 	for _, namespace := range opts.Namespaces {
 		k := &Keeper{cluster: cluster, namespace: namespace, opts: opts, stopped: ctx.Done(), changed: make(chan struct{})}
-		keepers, settled = append(keepers, k), append(settled, k.changed)
+		keepers = append(keepers, k)
 		go k.run(ctx)
 	}
-	for _, changed := range settled {
-		select {
-		case <-changed:
-		case <-ctx.Done():
-		}
-	}
-	return keepers, ctx.Err()
+	return keepers, wait.PollUntilContextCancel(ctx, 10*time.Millisecond, true, func(context.Context) (bool, error) {
+		isUntried := func(k *Keeper) bool { return !k.tried.Load() }
+		return !slices.ContainsFunc(keepers, isUntried) && len(keepers.current()) > 0, nil
+	})
 }
 
 func (keepers Keepers) current() (scopes []*Scope) {

@@ -47,9 +47,17 @@ func Start(ctx context.Context, cluster *clients.Cluster, namespace string, opts
 
 	inUse, retire := context.WithCancel(ctx)
 	trusted, distrust := context.WithCancelCause(inUse)
-	if err := errors.Join(shared.Start(clients.OnWatchFailure(inUse, distrust), distrust), shared.WaitUntilFull(trusted)); err != nil {
+	// The transport sees outages. The informers see refusals, and objects that do not decode.
+	err := shared.Start(clients.OnWatchFailure(inUse, distrust), distrust)
+	if err == nil {
+		err = shared.WaitUntilFull(trusted)
+	}
+	if err != nil {
 		retire()
 		return nil, err
 	}
-	return &Scope{cluster, shared, children, policies, workloads, books, inUse, retire, trusted}, nil
+	return &Scope{
+		Cluster: cluster, Informers: shared, Children: children, Policies: policies, Workloads: workloads, Books: books,
+		InUse: inUse, retire: retire, trusted: trusted,
+	}, nil
 }

@@ -38,6 +38,7 @@ func legal(wanted string, isLegal bool) string {
 		return wanted
 	}
 	stem := strings.ReplaceAll(wanted, ".", "-")
+	// It is empty, or starts with a digit.
 	if stem < "a" {
 		stem = "x" + stem
 	}

@@ -12,7 +12,7 @@ import (
 // blankMeans has the fields whose absence changes a schedule in a way that is easy to miss.
 var blankMeans = map[string]string{
 	"startTime": "midnight", "endTime": "midnight", "timeZone": "UTC", "days": "every day", "daysOfMonth": "every day of the month",
-	"defaultReplica": "the workload's own size", "matchLabels": "any labels", "to": "the day of from",
+	"defaultReplica": "the workload's own size", "matchLabels": "any labels", "matchExpressions": "any labels", "to": "the day of from",
 }
 
 // Blanks warns of values in spec that were left blank, as an unset Helm value leaves them.
@@ -38,7 +38,7 @@ func (k *Kind) Blanks(data []byte) (warnings []string) {
 			return
 		}
 		name := path[strings.LastIndex(path, ".")+1:]
-		if means := blankMeans[name]; means != "" && (value == nil || value == "") {
+		if means := blankMeans[name]; means != "" && (value == nil || value == "" && name == "timeZone") {
 			warnings = append(warnings, fmt.Sprintf("%s: it is blank, which means %s: give it a value, or leave it out", path, means))
 		} else if kind := k.at(path).Type; value == nil && kind != "object" && kind != "array" {
 			warnings = append(warnings, path+": it is blank, so the API server drops it: give it a value, or leave it out")

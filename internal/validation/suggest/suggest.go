@@ -30,9 +30,9 @@ func Zone(name string) string {
 		switch known := strings.ToLower(zone); {
 		case known == word:
 			return phrase(zone)
-		case strings.ContainsAny(word+known, "0123456789") || len(path.Base(word)) < 5 || len(word) > 100:
-			// One character tells GMT+2 from GMT+3, and PST from EST.
-		case path.Base(known) == word || isSlip(word, known):
+		case strings.Count(known, "/") != 1 || strings.ContainsAny(word+known, "0123456789") || len(word) > 100:
+			// One character tells GMT+2 from GMT+3, PST from EST, and Ireland from Iceland.
+		case path.Base(known) == word || len(path.Base(known)) > 4 && isSlip(word, known):
 			guesses = append(guesses, zone)
 		}
 	}

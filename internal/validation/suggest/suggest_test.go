@@ -28,6 +28,7 @@ func TestNoZoneIsGuessedFromAnotherPlace(t *testing.T) {
 	for _, name := range []string{
 		"PST", "IST", "CEST", "AEST", "WEST", "NZST", "UTC+2", "GMT+2", "Etc/GMT+02", "Asia/Mumbai", "America/Dallas", "Europe/Basel", "Europe/Bern",
 		"Asia/Delhi", "Asia/Bali", "Europe/Cordoba", "Europe/Perth", "America/London", "America/Austin", "Europe/Milan", "Asia/Osaka",
+		"Ireland", "Petersburg", "Asia/Dilli",
 	} {
 		if hint := Zone(name); hint != "" {
 			t.Errorf("%s:%s", name, hint)

@@ -68,12 +68,28 @@ func cutFrontMatter(source []byte) (table string, rest []byte) {
 	return "<table>\n" + rows.String() + "</table>\n", source[len(match[0]):]
 }
 
+// asCell writes a value on one line, as in "[a, {b: c}]". yaml.Marshal would keep comments, and indent by the square of the depth.
 func asCell(node *yaml.Node) string {
-	if node.Kind == yaml.ScalarNode {
-		return html.EscapeString(node.Value)
+	var cell strings.Builder
+	var write func(*yaml.Node)
+	write = func(node *yaml.Node) {
+		if node.Kind != yaml.SequenceNode && node.Kind != yaml.MappingNode {
+			cell.WriteString(node.Value)
+			return
+		}
+		start, end, separators := "[", "]", []string{", "}
+		if node.Kind == yaml.MappingNode {
+			start, end, separators = "{", "}", []string{", ", ": "}
+		}
+		cell.WriteString(start)
+		for i, child := range node.Content {
+			if i > 0 {
+				cell.WriteString(separators[i%len(separators)])
+			}
+			write(child)
+		}
+		cell.WriteString(end)
 	}
-	node.Style = yaml.FlowStyle
-	// What has just been parsed can be written.
-	line, _ := yaml.Marshal(node)
-	return html.EscapeString(string(bytes.TrimSpace(line)))
+	write(node)
+	return html.EscapeString(cell.String())
 }

@@ -47,6 +47,7 @@ var hardTexts = map[string]struct{ text, refusal string }{
 	"unknown footnotes":       {fill(strings.Repeat("[^a]: b\n", maxFootnotes), strings.Repeat("[^b]", 10)+"\n\n"), ""},
 	"open comments":           {fill("", "a <!-- "), "very long paragraph"},
 	"aliases in front matter": {fill("---\na: &a "+strings.Repeat("x", 100_000)+"\nb: [", "*a,") + "]\n---\n", ""},
+	"deep front matter":       {"---\na: " + strings.Repeat("[", 9000) + strings.Repeat("x, #c\n", 29_000) + strings.Repeat("]", 9000) + "\n---\n", ""},
 	"emphasis":                {fill("", "*a_ "), "very long paragraph"},
 	"open links":              {fill("", "[a]("), "very long paragraph"},
 	"brackets":                {fill("", "["), "very long paragraph"},

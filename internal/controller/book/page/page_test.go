@@ -44,7 +44,7 @@ func body(t *testing.T, markdown string) string {
 
 func TestWhatGitHubAdds(t *testing.T) {
 	for _, c := range []struct{ markdown, want, unwanted string }{
-		{"---\ntitle: A <b>\ntags:\n- x\n- y\n---\nText", "<tr><th>title</th><td>A &lt;b&gt;</td></tr>\n<tr><th>tags</th><td>[x, y]</td></tr>\n</table>\n<p>Text", "<h2"},
+		{"---\ntitle: A <b>\ntags:\n- x # secret\n- y: z\n---\nText", "<tr><th>title</th><td>A &lt;b&gt;</td></tr>\n<tr><th>tags</th><td>[x, {y: z}]</td></tr>\n</table>\n<p>Text", "<h2"},
 		{"---\nNo mapping\n---\n", "<hr>\n<h2", "<table>"},
 		{"Restart it.[^1]\n\n[^1]: Carefully.", "<p>Carefully.", `href="Carefully`},
 		{"a\n\n<!--\n# Old steps\n\nsecret\n--> kept\nb", "<p>a</p>\n<p>kept</p>\n<p>b</p>", "Old"},

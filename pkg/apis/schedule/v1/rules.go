@@ -40,7 +40,7 @@ type Window struct {
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=16
 	// +kubebuilder:validation:Pattern=`^([01]?[0-9]|2[0-3])(:[0-5][0-9])?$`
-	// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? self >= 0 && self <= 23 : size(self) in [1, 2] || size(self) in [4, 5] && self.charAt(size(self) - 3) in [':']",message="write an hour from 0 to 23, or a 24-hour time such as \"08:30\""
+	// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? self >= 0 && self <= 23 : (size(self) in [1, 2] || size(self) in [4, 5] && self.charAt(size(self) - 3) in [':'] && self.charAt(size(self) - 2) in ['0', '1', '2', '3', '4', '5']) && (size(self) in [1, 4] || self.charAt(0) in ['0', '1'] || self.charAt(0) in ['2'] && self.charAt(1) in ['0', '1', '2', '3'])",message="write an hour from 0 to 23, or a 24-hour time such as \"08:30\""
 	StartTime *intstr.IntOrString `json:"startTime,omitempty"`
 
 	// When the window shuts, in the same form. 0, 24 or absent is the coming midnight.
@@ -49,7 +49,7 @@ type Window struct {
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=16
 	// +kubebuilder:validation:Pattern=`^(([01]?[0-9]|2[0-3])(:[0-5][0-9])?|24(:00)?)$`
-	// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? self >= 0 && self <= 24 : size(self) in [1, 2] || size(self) in [4, 5] && self.charAt(size(self) - 3) in [':']",message="write an hour from 0 to 24, or a 24-hour time such as \"17:30\""
+	// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? self >= 0 && self <= 24 : (size(self) in [1, 2] || size(self) in [4, 5] && self.charAt(size(self) - 3) in [':'] && self.charAt(size(self) - 2) in ['0', '1', '2', '3', '4', '5']) && (size(self) in [1, 4] || self.charAt(0) in ['0', '1'] || self.charAt(0) in ['2'] && self.charAt(1) in ['0', '1', '2', '3', '4'])",message="write an hour from 0 to 24, or a 24-hour time such as \"17:30\""
 	EndTime *intstr.IntOrString `json:"endTime,omitempty"`
 
 	Count `json:",inline"`
