@@ -13,14 +13,18 @@ help: ## List these targets.
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 
 # The compiler, the linter and the API server all run faster with fewer collections.
-test verify test-browser test-image test-cluster: export GOGC ?= 400
+demo test verify test-browser test-image test-cluster: export GOGC ?= 400
+
+# Nothing here runs a debugger, and without its data the compiler is about a seventh faster.
+demo test verify test-browser test-image test-cluster: export GOFLAGS := $(shell go env GOFLAGS) -gcflags=all=-dwarf=false
 
 build: ## Build the controller and the plugin into .bin.
 	go build -o "$(BIN)/" . ./cmd/...
 
+# The demo's few objects need no optimised code. etcd is built later, with optimisation, and shares the standard library.
 demo: ## Start a local cluster and watch the controller scale. DEMO_SECONDS=n ends it, and DEMO_TROUBLE=1 adds a morning that fails.
-	@echo "Building the controller (two minutes the first time)"
-	go build -o "$(BIN)/" . ./hack/demo $(if $(DEMO_TROUBLE),./cmd/...)
+	@hack/progress.sh "Building the controller, for about two minutes the first time" \
+		go build -gcflags='k8s.io/...=-N -l -dwarf=false' -gcflags='schedule.rs/...=-N -l -dwarf=false' -ldflags=-w -o "$(BIN)/" . ./hack/demo $(if $(DEMO_TROUBLE),./cmd/...)
 	@exec "$(BIN)/demo" "$(BIN)/tdset-controller"
 
 install: ## Install the CRDs into the cluster of your kubeconfig.
@@ -53,11 +57,11 @@ lesson: ## Run lesson N, from 1 to 6.
 # make verify runs vet. Here it would analyse every dependency a second time.
 # The page's slowest tests run without the race detector, with the image's flags so that they share its compiled code.
 test: ## Run the unit, property and integration tests.
-	go run -race ./hack/programs
-	go -C test/flux build -race -o /dev/null .
-	go test -race -vet=off -parallel 8 -timeout 20m $(ARGS) ./...
-	CGO_ENABLED=0 go test -trimpath -vet=off $(ARGS) ./internal/controller/book/page
-	go -C hack/image test -race -vet=off ./...
+	@hack/progress.sh "Building the test cluster's tools" sh -c 'go build -race -o "$(BIN)/" ./hack/programs && go -C test/flux build -race -o /dev/null .'
+	"$(BIN)/programs"
+	hack/progress.sh "Testing" go test -race -vet=off -parallel 8 -timeout 20m $(ARGS) ./...
+	CGO_ENABLED=0 hack/progress.sh "Testing the costliest pages" go test -trimpath -vet=off $(ARGS) ./internal/controller/book/page
+	hack/progress.sh "Testing the image's builder" go -C hack/image test -race -vet=off ./...
 
 test-browser: ## Test the inspector's page. Needs chromium on PATH.
 	go test -race -vet=off -tags browser -run InABrowser ./test

@@ -128,9 +128,9 @@ func (c *controller[K]) addUrgent(key K) {
 func watchBooks(c *controller[cache.ObjectName], shared *informers.Set) error {
 	return errors.Join(
 		watch(c, shared.Books.TypedInformer(), itself, nil),
-		watch(c, shared.ConfigMaps.TypedInformer(), byOwner(book.Kind), nil),
+		watch(c, shared.ConfigMaps, byOwner(book.Kind), nil),
 		watch(c, shared.Deployments, byOwner(book.Kind), nil),
-		watch(c, shared.Services.TypedInformer(), byOwner(book.Kind), nil),
+		watch(c, shared.Services, byOwner(book.Kind), nil),
 	)
 }
 
@@ -140,7 +140,7 @@ func watchTDSets(c *controller[cache.ObjectName], shared *informers.Set, policie
 		watch(c, shared.Calendars.TypedInformer(), byIndex(policies.NamingCalendar), nil),
 		watch(c, shared.Deployments, byIndex(policies.WithContainerFor), nil),
 		watch(c, shared.HPAs, byIndex(policies.WithContainerFor), nil),
-		watch(c, shared.Services.TypedInformer(), byOwner(tdset.Kind), nil),
+		watch(c, shared.Services, byOwner(tdset.Kind), nil),
 	)
 }
 

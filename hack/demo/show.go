@@ -8,7 +8,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/client-go/informers"
+	appsinformers "k8s.io/client-go/informers/apps/v1"
 	"k8s.io/client-go/tools/cache"
 
 	"schedule.rs/tdset-controller/internal/testenv"
@@ -21,8 +21,8 @@ func show(ctx context.Context, cluster *testenv.Cluster, controller *testenv.Pro
 	say := func(d *appsv1.Deployment, format string, args ...any) {
 		fmt.Printf("%s  %-24s %s\n", time.Now().UTC().Format("15:04:05.000Z"), d.Name, fmt.Sprintf(format, args...))
 	}
-	factory := informers.NewSharedInformerFactoryWithOptions(cluster.Kube, 0, informers.WithNamespace(namespace))
-	_, err := factory.Apps().V1().Deployments().TypedInformer().AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[*appsv1.Deployment]{
+	deployments := appsinformers.NewTypedDeploymentInformer(cluster.Kube, namespace, 0, nil)
+	_, err := deployments.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[*appsv1.Deployment]{
 		AddFunc: func(d *appsv1.Deployment) {
 			say(d, "created at size %d", *d.Spec.Replicas)
 			if isReady(d) {
@@ -43,8 +43,7 @@ func show(ctx context.Context, cluster *testenv.Cluster, controller *testenv.Pro
 		return err
 	}
 	watching, stopWatching := context.WithCancel(ctx)
-	factory.StartWithContext(watching)
-	defer factory.Shutdown()
+	go deployments.RunWithContext(watching)
 	defer stopWatching()
 
 	var timeUp <-chan time.Time

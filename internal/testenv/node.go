@@ -3,13 +3,14 @@ package testenv
 import (
 	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/informers"
+	coreinformers "k8s.io/client-go/informers/core/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
@@ -38,17 +39,17 @@ func startNode(ctx context.Context, kube kubernetes.Interface) (stop func(), err
 	}
 
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	factory := informers.NewSharedInformerFactoryWithOptions(kube, 0,
-		informers.WithTweakListOptions(func(o *metav1.ListOptions) { o.FieldSelector = "spec.nodeName=" + nodeName }))
+	pods := coreinformers.NewTypedFilteredPodInformer(kube, metav1.NamespaceAll, 0, nil, func(o *metav1.ListOptions) { o.FieldSelector = "spec.nodeName=" + nodeName })
 	n := &node{kube: kube}
-	_, err = factory.Core().V1().Pods().TypedInformer().AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[*corev1.Pod]{
+	_, err = pods.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[*corev1.Pod]{
 		AddFunc:    func(pod *corev1.Pod) { n.tend(ctx, pod) },
 		UpdateFunc: func(_, pod *corev1.Pod) { n.tend(ctx, pod) },
 	})
-	factory.StartWithContext(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { pods.RunWithContext(ctx) })
 	return func() {
 		cancel()
-		factory.Shutdown()
+		running.Wait()
 	}, err
 }
 

@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // condaVersion is the Kubernetes release taken from conda-forge, unless
@@ -201,10 +202,24 @@ func (in installer) once(dir, doing string, install func() error) error {
 	if err := os.RemoveAll(dir); err != nil {
 		return err
 	}
-	if err := install(); err != nil {
+	if err := in.withProgress(install); err != nil {
 		return err
 	}
 	return os.WriteFile(done, nil, 0o644)
+}
+
+// withProgress says every ten seconds that a silent step is still at work.
+func (in installer) withProgress(step func() error) error {
+	started, result := time.Now(), make(chan error)
+	go func() { result <- step() }()
+	for {
+		select {
+		case err := <-result:
+			return err
+		case <-time.After(10 * time.Second):
+			fmt.Fprintf(in.progress, "  %.0f s so far\n", time.Since(started).Seconds())
+		}
+	}
 }
 
 func build(ctx context.Context, module, pkg, target, ldflags string) error {

@@ -11,8 +11,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	kubeinformers "k8s.io/client-go/informers"
+	appsinformers "k8s.io/client-go/informers/apps/v1"
+	autoscalinginformers "k8s.io/client-go/informers/autoscaling/v2"
 	coreinformers "k8s.io/client-go/informers/core/v1"
+	"k8s.io/client-go/informers/internalinterfaces"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 
@@ -36,45 +38,41 @@ type Set struct {
 	Calendars scheduleinformers.TypedCalendarInformer
 	Books     bookinformers.TypedBookInformer
 	// These two hold only what has the label owned.Managed.
-	Services   coreinformers.TypedServiceInformer
-	ConfigMaps coreinformers.TypedConfigMapInformer
+	Services   coreinformers.ServiceIndexInformer
+	ConfigMaps coreinformers.ConfigMapIndexInformer
 	// These hold every object, but trimmed.
 	Deployments, StatefulSets, HPAs cache.TypedSharedIndexInformer[*scaling.Object]
-
-	custom       externalversions.SharedInformerFactory
-	all, managed kubeinformers.SharedInformerFactory
 }
 
-// New returns informers that have not started. A factory runs only those whose
-// Informer or Lister was asked for before Start.
+// New returns informers that have not started.
+//
+// Our own kinds come from the generated factory. The built-in ones are made one by one, because
+// client-go's factory imports the informer of every kind there is, which is a fifth of the first build.
 func New(kube kubernetes.Interface, custom versioned.Interface, namespace string) *Set {
 	// A resync would replay the cache on a timer. Each object has an alarm instead.
 	const noResync = 0
-	s := &Set{
-		Namespace: namespace,
-		custom: externalversions.NewSharedInformerFactoryWithOptions(custom, noResync,
-			externalversions.WithNamespace(namespace), externalversions.WithTransform(trim),
-			externalversions.WithInformerName(trace.InformerName())),
-		all: kubeinformers.NewSharedInformerFactoryWithOptions(kube, noResync,
-			kubeinformers.WithNamespace(namespace), kubeinformers.WithTransform(trim),
-			kubeinformers.WithInformerName(trace.InformerName())),
-		managed: kubeinformers.NewSharedInformerFactoryWithOptions(kube, noResync,
-			kubeinformers.WithNamespace(namespace), kubeinformers.WithTransform(trim),
-			kubeinformers.WithInformerName(trace.InformerName()),
-			kubeinformers.WithTweakListOptions(func(o *metav1.ListOptions) { o.LabelSelector = owned.Managed.String() })),
+	name := trace.InformerName()
+	factory := externalversions.NewSharedInformerFactoryWithOptions(custom, noResync,
+		externalversions.WithNamespace(namespace), externalversions.WithInformerName(name))
+	all := func() internalinterfaces.InformerOptions {
+		return internalinterfaces.InformerOptions{InformerName: name, Indexers: cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc}}
 	}
-	s.TDSets = s.custom.Schedule().V1().TDSets()
-	s.Calendars = s.custom.Schedule().V1().Calendars()
-	s.Books = s.custom.Book().V1().Books()
-	s.Services = s.managed.Core().V1().Services()
-	s.ConfigMaps = s.managed.Core().V1().ConfigMaps()
-	s.Deployments = cache.NewTypedSharedIndexInformer[*scaling.Object](s.all.Apps().V1().Deployments().Informer())
-	s.StatefulSets = cache.NewTypedSharedIndexInformer[*scaling.Object](s.all.Apps().V1().StatefulSets().Informer())
-	s.HPAs = cache.NewTypedSharedIndexInformer[*scaling.Object](s.all.Autoscaling().V2().HorizontalPodAutoscalers().Informer())
-	return s
+	managed := internalinterfaces.InformerOptions{InformerName: name, TweakListOptions: func(o *metav1.ListOptions) { o.LabelSelector = owned.Managed.String() }}
+	trimmed := cache.NewTypedSharedIndexInformer[*scaling.Object]
+	return &Set{
+		Namespace:    namespace,
+		TDSets:       factory.Schedule().V1().TDSets(),
+		Calendars:    factory.Schedule().V1().Calendars(),
+		Books:        factory.Book().V1().Books(),
+		Services:     coreinformers.NewTypedServiceInformerWithOptions(kube, namespace, managed),
+		ConfigMaps:   coreinformers.NewTypedConfigMapInformerWithOptions(kube, namespace, managed),
+		Deployments:  trimmed(appsinformers.NewDeploymentInformerWithOptions(kube, namespace, all())),
+		StatefulSets: trimmed(appsinformers.NewStatefulSetInformerWithOptions(kube, namespace, all())),
+		HPAs:         trimmed(autoscalinginformers.NewHorizontalPodAutoscalerInformerWithOptions(kube, namespace, all())),
+	}
 }
 
-// All returns the informers, for the inspector.
+// All returns the informers, each with the name of its resource.
 func (s *Set) All() []inspector.Informer {
 	named := func(resource string, informer cache.SharedInformer) inspector.Informer {
 		return inspector.Informer{Resource: resource, SharedInformer: informer}
@@ -82,7 +80,7 @@ func (s *Set) All() []inspector.Informer {
 	return []inspector.Informer{
 		named("tdsets", s.TDSets.Informer()), named("calendars", s.Calendars.Informer()), named("books", s.Books.Informer()),
 		named("deployments", s.Deployments), named("statefulsets", s.StatefulSets), named("horizontalpodautoscalers", s.HPAs),
-		named("services", s.Services.Informer()), named("configmaps", s.ConfigMaps.Informer()),
+		named("services", s.Services), named("configmaps", s.ConfigMaps),
 	}
 }
 
@@ -110,22 +108,20 @@ func (s *Set) Start(ctx context.Context, report func(error)) error {
 		cache.DefaultWatchErrorHandler(ctx, r, err)
 	}
 	for _, informer := range s.All() {
-		if err := informer.SetWatchErrorHandlerWithContext(onError); err != nil {
+		if err := errors.Join(informer.SetTransform(trim), informer.SetWatchErrorHandlerWithContext(onError)); err != nil {
 			return err
 		}
+		go informer.RunWithContext(ctx)
 	}
-	s.custom.StartWithContext(ctx)
-	s.all.StartWithContext(ctx)
-	s.managed.StartWithContext(ctx)
 	return nil
 }
 
 // WaitUntilFull returns when the caches are full, or ctx has ended. Before
 // that, a missing object could be one that is yet to be listed.
 func (s *Set) WaitUntilFull(ctx context.Context) error {
-	s.custom.WaitForCacheSyncWithContext(ctx)
-	s.all.WaitForCacheSyncWithContext(ctx)
-	s.managed.WaitForCacheSyncWithContext(ctx)
+	for _, informer := range s.All() {
+		cache.WaitFor(ctx, "", informer.HasSyncedChecker())
+	}
 	return context.Cause(ctx)
 }
 

@@ -8,8 +8,8 @@ import (
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	coreinformers "k8s.io/client-go/informers/core/v1"
 	"k8s.io/client-go/kubernetes"
+	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
 
 	"schedule.rs/tdset-controller/internal/kube/fresh"
@@ -26,14 +26,14 @@ type Kinds struct {
 
 // NewKinds returns Kinds that read from these informers and write through kube.
 // getDeployment reads from deploymentInformer, which may cache Deployments in another form.
-func NewKinds(kube kubernetes.Interface, serviceInformer coreinformers.ServiceInformer, configMapInformer coreinformers.ConfigMapInformer,
+func NewKinds(kube kubernetes.Interface, serviceInformer, configMapInformer cache.SharedIndexInformer,
 	deploymentInformer cache.SharedInformer, getDeployment func(cache.ObjectName) (*appsv1.Deployment, error)) (Kinds, error) {
 	deployments, deploymentsErr := fresh.New(deploymentInformer, getDeployment)
-	services, servicesErr := fresh.New(serviceInformer.Informer(), func(name cache.ObjectName) (*corev1.Service, error) {
-		return serviceInformer.Lister().Services(name.Namespace).Get(name.Name)
+	services, servicesErr := fresh.New(serviceInformer, func(name cache.ObjectName) (*corev1.Service, error) {
+		return corelisters.NewServiceLister(serviceInformer.GetIndexer()).Services(name.Namespace).Get(name.Name)
 	})
-	configMaps, configMapsErr := fresh.New(configMapInformer.Informer(), func(name cache.ObjectName) (*corev1.ConfigMap, error) {
-		return configMapInformer.Lister().ConfigMaps(name.Namespace).Get(name.Name)
+	configMaps, configMapsErr := fresh.New(configMapInformer, func(name cache.ObjectName) (*corev1.ConfigMap, error) {
+		return corelisters.NewConfigMapLister(configMapInformer.GetIndexer()).ConfigMaps(name.Namespace).Get(name.Name)
 	})
 	return Kinds{
 		kube: kube,
