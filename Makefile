@@ -55,11 +55,12 @@ lesson: ## Run lesson N, from 1 to 6.
 	go run ./docs/lessons/$(or $(N),1)-*/
 
 # make verify runs vet. Here it would analyse every dependency a second time.
+# go test's cache does not notice a change of Kubernetes.
 # The page's slowest tests run without the race detector, with the image's flags so that they share its compiled code.
 test: ## Run the unit, property and integration tests.
 	@hack/progress.sh "Building the test cluster's tools" sh -c 'go build -race -o "$(BIN)/" ./hack/programs && go -C test/flux build -race -o /dev/null .'
 	"$(BIN)/programs"
-	hack/progress.sh "Testing" go test -race -vet=off -parallel 8 -timeout 20m $(ARGS) ./...
+	hack/progress.sh "Testing" go test -race -vet=off -parallel 8 -timeout 20m $(if $(TDSET_KUBERNETES_VERSION),-count 1) $(ARGS) ./...
 	CGO_ENABLED=0 hack/progress.sh "Testing the costliest pages" go test -trimpath -vet=off $(ARGS) ./internal/controller/book/page
 	hack/progress.sh "Testing the image's builder" go -C hack/image test -race -vet=off ./...
 

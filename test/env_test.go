@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/yaml"
@@ -94,6 +95,13 @@ func (e *env) expectText(what, text string, parts ...string) {
 			e.Errorf("%s lacks %q:\n%s", what, part, text)
 		}
 	}
+}
+
+func (e *env) serverIsAtLeast(release string) bool {
+	e.Helper()
+	server, err := e.kube.Discovery().ServerVersion()
+	e.must(err)
+	return version.MustParse(server.GitVersion).AtLeast(version.MustParse(release))
 }
 
 func (e *env) tryKubectl(stdin string, args ...string) (string, error) {

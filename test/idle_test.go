@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-
-	"k8s.io/apimachinery/pkg/util/version"
 )
 
 // serveQueueLength is an external metrics API with one metric, whose value the test sets.
@@ -37,11 +35,7 @@ func (e *env) serveQueueLength() *atomic.Int32 {
 }
 
 func TestAnHPAThatScalesToZeroWakesItsWorkloadAfterARelease(t *testing.T) {
-	server, err := shared.Kube.Discovery().ServerVersion()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if version.MustParse(server.GitVersion).LessThan(version.MajorMinor(1, 37)) {
+	if !newEnvOn(t, shared).serverIsAtLeast("1.37") {
 		t.Skip("HPAScaleToZero needs Kubernetes 1.37: set TDSET_KUBERNETES_VERSION=source")
 	}
 	e := newBareEnv(t)

@@ -3,7 +3,6 @@ package test
 import (
 	"os"
 	"os/exec"
-	"strings"
 	"testing"
 
 	"schedule.rs/tdset-controller/internal/testenv"
@@ -24,7 +23,7 @@ func TestOnTheOldestKubernetes(t *testing.T) {
 	}
 	t.Cleanup(cluster.Stop)
 	e := newEnvOn(t, cluster)
-	expect(e, "the server is 1.30", strings.Contains(e.kubectl("get", "--raw", "/version"), `"v1.30.`), true)
+	expect(e, "the server is newer than 1.30", e.serverIsAtLeast("1.31"), false)
 
 	e.must(cluster.Install(t.Context()))
 	e.expectSchemaVerdicts()

@@ -65,7 +65,13 @@ func TestTakesOverFromTheEarlierOperator(t *testing.T) {
 
 	e.must(e.cluster.Install(t.Context()))
 	e.startController()
+	// An older server checks the whole spec at each write of status.
+	shutHasStatus := e.serverIsAtLeast("1.33")
 	for _, s := range stored {
+		e.awaitSize(s.name, s.size)
+		if s.name == "shut" && !shutHasStatus {
+			continue
+		}
 		tds := e.awaitTDSet(s.name, s.reason)
 		deployment := e.deployment(s.name)
 		expect(e, "the size of "+s.name, *deployment.Spec.Replicas, s.size)
@@ -73,7 +79,9 @@ func TestTakesOverFromTheEarlierOperator(t *testing.T) {
 		expect(e, s.name+" owns its Deployment", metav1.IsControlledBy(deployment, tds), true)
 		expect(e, s.name+" keeps an earlier condition", strings.Contains(fmt.Sprint(tds.Status.Conditions), "Available"), false)
 	}
-	e.awaitEvent("shut", "stays shut")
+	if shutHasStatus {
+		e.awaitEvent("shut", "stays shut")
+	}
 	e.awaitTDSet("empty", "InvalidSpec")
 
 	e.editTDSet("plain", `container: {image: "shop:2"}`)

@@ -18,6 +18,9 @@ func TestEachPageShowsWhatItsProgramPrints(t *testing.T) {
 	}
 	for _, page := range pages {
 		t.Run(filepath.Dir(page), func(t *testing.T) {
+			if version := os.Getenv("TDSET_KUBERNETES_VERSION"); strings.HasPrefix(page, "2-") && version != "" && version < "1.34" {
+				t.Skip("this Kubernetes may have no streaming lists")
+			}
 			text, err := os.ReadFile(page)
 			if err != nil {
 				t.Fatal(err)

@@ -20,6 +20,12 @@ func stageTrouble(ctx context.Context, cluster *testenv.Cluster) error {
 	if err := template.Must(template.New("").Funcs(template.FuncMap{"words": strings.Fields}).Parse(troubleTemplate)).Execute(&manifests, nil); err != nil {
 		return err
 	}
+	if _, err := cluster.Kubectl(ctx, "", "create", "namespace", "staging"); err != nil {
+		return err
+	}
+	if err := cluster.AwaitNamespace(ctx, "staging"); err != nil {
+		return err
+	}
 	const await = "wait --timeout=5m --for="
 	until := time.Now().Add(8 * time.Hour).Truncate(time.Hour).UTC().Format(time.RFC3339)
 	override := `patch tds nights --type=merge -p {"spec":{"suspend":null,"override":{"replica":%d,"until":%q}}}`
@@ -29,8 +35,6 @@ func stageTrouble(ctx context.Context, cluster *testenv.Cluster) error {
 		commands []string
 	}{
 		{"Filling the namespace staging with 30 workloads", []string{
-			"create namespace staging",
-			await + "create serviceaccount/default",
 			"apply -f -",
 			await + "jsonpath={.status.readyReplicas}=2 deployment/search deployment/mailer",
 			await + "jsonpath={.status.replicas}=1 deployment/prototype",

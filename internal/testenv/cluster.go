@@ -127,8 +127,13 @@ func (c *Cluster) StartWorkloads(ctx context.Context) error {
 			return err
 		}
 	}
+	return c.AwaitNamespace(ctx, "default")
+}
+
+// AwaitNamespace returns when the controller-manager has given a namespace the account that its pods need.
+func (c *Cluster) AwaitNamespace(ctx context.Context, namespace string) error {
 	return c.await(ctx, "the controller-manager", func(ctx context.Context) error {
-		_, err := c.Kubectl(ctx, "", "get", "serviceaccount", "default")
+		_, err := c.Kubectl(ctx, "", "get", "serviceaccount", "default", "--namespace", namespace)
 		return err
 	})
 }

@@ -12,8 +12,7 @@ import (
 // Run gives a lesson an API server of its own, with the project's CRDs.
 func Run(lesson func(context.Context, *testenv.Cluster)) {
 	ctx := context.Background()
-	// Streaming lists are off by default before Kubernetes 1.34.
-	cluster := Must(testenv.Start(ctx, Must(testenv.FindPrograms(ctx, os.Stderr)), "--feature-gates=WatchList=true"))
+	cluster := Must(testenv.Start(ctx, Must(testenv.FindPrograms(ctx, os.Stderr))))
 	defer cluster.Stop()
 	Check(cluster.Install(ctx))
 	lesson(ctx, cluster)
