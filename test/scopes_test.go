@@ -27,9 +27,17 @@ func (c *controller) awaitMetric(series, want string) {
 	})
 }
 
+// endingWatchesCleanly makes a server that is killed look like one that shuts down. The proxy would reset the stream.
+func endingWatchesCleanly(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+	defer func() { _ = recover() }()
+	pass.ServeHTTP(w, r)
+}
+
 func TestARestoreOfEtcd(t *testing.T) {
 	e := newBareEnv(t)
-	c := e.startController(metricsFlag + "=127.0.0.1:0")
+	p := e.newProxy()
+	p.inject(endingWatchesCleanly)
+	c := e.startThrough(p, metricsFlag+"=127.0.0.1:0")
 	stale := fmt.Sprintf("tdset_caches_stale{namespace=%q}", e.namespace)
 	e.apply(plainDeployment("web", 3), tdset("nights", target+`defaultReplica: 0`), tdset("shop", shop+`defaultReplica: 1`))
 	e.awaitState(web, "0 own 3")
@@ -53,13 +61,28 @@ func TestARestoreOfEtcd(t *testing.T) {
 		c.awaitMetric(stale, "0")
 	}
 
-	t.Log("The controller is frozen throughout, and sees no outage.")
+	t.Log("The controller is frozen throughout, and its watches end without an error.")
 	moveOn()
 	c.Signal(syscall.SIGSTOP)
 	e.must(e.cluster.RestoreEtcd(t.Context(), backup))
 	c.Signal(syscall.SIGCONT)
 	expectToBeSeen()
 	c.awaitLog("etcd seems to have been restored")
+
+	t.Log("It is frozen until the versions are higher than its own, and a TDSet has another spec under the same generation.")
+	moveOn()
+	generation := e.tdset("shop").Generation
+	c.Signal(syscall.SIGSTOP)
+	e.must(e.cluster.RestoreEtcd(t.Context(), backup))
+	for count := 10; e.tdset("shop").Generation < generation; count++ {
+		e.editTDSet("shop", fmt.Sprint("defaultReplica: ", count))
+	}
+	e.createDeployments("other", 300, 1)
+	e.cluster.KillAPIServer()
+	e.must(e.cluster.StartAPIServer(t.Context()))
+	c.Signal(syscall.SIGCONT)
+	e.awaitSize("shop", int32(*e.tdset("shop").Spec.DefaultReplica))
+	expectToBeSeen()
 
 	t.Log("It sees the outage, but the new history has overtaken its versions before it is let back in.")
 	moveOn()

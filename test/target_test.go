@@ -218,5 +218,8 @@ func TestATargetThatCannotBeScaledSaysWhatToName(t *testing.T) {
 	} {
 		e.apply(tdset("nights", `defaultReplica: 0, scaleTargetRef: {name: web, apiVersion: `+ref+`}`))
 		e.expectText(ref, stallMessage(e.awaitTDSet("nights", "TargetNotFound").Status.Conditions), want)
+		if strings.Contains(ref, "Autoscaler") {
+			e.expectText("the plugin", e.plugin("status nights"), "cannot be scaled: name the workload")
+		}
 	}
 }

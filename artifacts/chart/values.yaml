@@ -28,7 +28,7 @@ webhook:
   enabled: false
   # Keep a deploy from changing the size of a held workload, even for a moment. This turns on the other webhooks too.
   guard: false
-  # Have cert-manager make and renew the certificate. Otherwise the chart makes one.
+  # With either of those, have cert-manager make and renew the certificate. Otherwise the chart makes one.
   certManager: false
 
 # A FlowSchema that keeps the Lease from queueing behind the controller's writes on the API server.

@@ -70,10 +70,12 @@ func CalendarExpiry(name string, calendar *schedule.Calendar, now time.Time) str
 	if calendar == nil {
 		return ""
 	}
-	if calendar.Passed(now, now.Location()) {
+	last, found := calendar.LastDated(now.Location())
+	switch passed := calendar.Passed(now, now.Location()); {
+	case passed && !found:
+		return fmt.Sprintf("Calendar %q has no dates: add some", name)
+	case passed:
 		return fmt.Sprintf("all dates of Calendar %q have passed: add the coming ones", name)
-	}
-	switch last, found := calendar.LastDated(now.Location()); {
 	case !found || last.After(now.Add(notice)):
 		return ""
 	case last.Before(now.Truncate(time.Second)):

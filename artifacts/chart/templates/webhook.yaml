@@ -40,7 +40,7 @@ spec:
 {{- $data = $earlier.data }}
 {{- end }}
 {{- if not (hasKey $data "ca.crt") }}
-{{- $ca := genCA $name 3650 }}
+{{- $ca := genCA (printf "%s-ca" $name) 3650 }}
 {{- $pair := genSignedCert $name nil (list $host) 3650 $ca }}
 {{- $data = dict "ca.crt" (b64enc $ca.Cert) "tls.crt" (b64enc $pair.Cert) "tls.key" (b64enc $pair.Key) }}
 {{- end }}

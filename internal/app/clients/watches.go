@@ -48,13 +48,18 @@ func reportFailures(next http.RoundTripper) http.RoundTripper {
 	})
 }
 
-// checkHistory fails if a watch is about to resume from a resourceVersion that the server has not
-// reached. The server would accept that, and stay silent. This finds a restore whose outage we
-// have missed, as a laptop that slept does.
+// checkHistory finds a restore whose outage we have missed, as a laptop that slept does. It fails if an informer
+// has to list again, or is about to resume from a resourceVersion that the server has not reached.
+// The server would accept that, and stay silent.
 func checkHistory(next http.RoundTripper, watch *http.Request) error {
-	from := watch.URL.Query().Get("resourceVersion")
-	if !watch.URL.Query().Has("watch") || from == "" || from == "0" {
+	query := watch.URL.Query()
+	from := query.Get("resourceVersion")
+	if from == "" || from == "0" {
+		// This is the first list.
 		return nil
+	}
+	if !query.Has("watch") || query.Has("sendInitialEvents") {
+		return fmt.Errorf("the watch of %s could not resume", watch.URL.Path)
 	}
 	// A list that names no resourceVersion gets the newest.
 	request := watch.Clone(watch.Context())

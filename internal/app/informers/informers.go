@@ -101,7 +101,7 @@ func (s *Set) Start(ctx context.Context, report func(error)) error {
 		if _, isRefusal := errors.AsType[*apierrors.StatusError](err); !isRefusal {
 			metrics.WatchErrors.Inc()
 		}
-		// These two are routine, and the reflector lists again.
+		// After these the reflector lists again, which the transport reports.
 		if !apierrors.IsResourceExpired(err) && !apierrors.IsTooManyRequests(err) {
 			report(err)
 		}

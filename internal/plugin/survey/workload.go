@@ -9,6 +9,7 @@ import (
 
 	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/scaling"
+	"schedule.rs/tdset-controller/internal/validation"
 )
 
 // describe returns the line about one workload in a TDSet's Report.
@@ -18,7 +19,7 @@ func (s *Survey) describe(t *tdset, w *subject) Workload {
 	case o == nil && t.policy.OwnsTarget:
 		row.State, row.Goal = Due, t.policy.Replicas
 	case o == nil:
-		row.State, row.Cause = Blocked, "it does not exist"
+		row.State, row.Cause = Blocked, cmp.Or(validation.TargetAdvice(w.Ref.GroupKind), "it does not exist")
 	case w.plan.Holder == nil && w.plan.FinalSize() != row.Size:
 		row.OwnSize, row.Goal = new(w.plan.Size.Own.Min), w.plan.FinalSize()
 		row.State, row.Cause = Due, "no TDSet holds it any more"

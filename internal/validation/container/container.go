@@ -76,7 +76,7 @@ func Parse(tds *schedulev1.TDSet) (Container, field.ErrorList) {
 	}
 	quantity := func(path *field.Path, text schedulev1.Quantity) resource.Quantity {
 		if len(text) <= longestQuantity && !hugeExponent.MatchString(string(text)) {
-			if amount, err := resource.ParseQuantity(string(text)); err == nil {
+			if amount, err := resource.ParseQuantity(string(text)); err == nil && amount.Sign() >= 0 {
 				return amount
 			}
 		}

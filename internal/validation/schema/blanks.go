@@ -16,7 +16,7 @@ var blankMeans = map[string]string{
 }
 
 // Blanks warns of values in spec that were left blank, as an unset Helm value leaves them.
-// The API server drops those without a word. A blank list of rules is only an empty one, and passes.
+// The API server drops those without a word, except in a server-side apply. A blank list of rules is only an empty one, and passes.
 func (k *Kind) Blanks(data []byte) (warnings []string) {
 	var obj struct {
 		Spec any `json:"spec"`
@@ -40,8 +40,10 @@ func (k *Kind) Blanks(data []byte) (warnings []string) {
 		name := path[strings.LastIndex(path, ".")+1:]
 		if means := blankMeans[name]; means != "" && (value == nil || value == "" && name == "timeZone") {
 			warnings = append(warnings, fmt.Sprintf("%s: it is blank, which means %s: give it a value, or leave it out", path, means))
+		} else if value == nil && strings.HasPrefix(path, "spec.selector.matchLabels.") {
+			warnings = append(warnings, path+": it is blank, so the selector loses this label, and with no other it selects every workload: give it a value")
 		} else if kind := k.at(path).Type; value == nil && kind != "object" && kind != "array" {
-			warnings = append(warnings, path+": it is blank, so the API server drops it: give it a value, or leave it out")
+			warnings = append(warnings, path+": it is blank, so it counts as left out: give it a value, or leave it out")
 		}
 	}
 	visit("spec", obj.Spec)

@@ -21,6 +21,7 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"sigs.k8s.io/yaml"
@@ -90,6 +91,14 @@ func (k *Kind) Check(ctx context.Context, data []byte) field.ErrorList {
 	defaulting.PruneNonNullableNullsWithoutDefaults(obj, k.structure)
 	defaulting.Default(obj, k.structure)
 	valueErrs := append(validation.ValidateCustomResource(nil, obj, k.values), listtype.ValidateListSetsAndMaps(nil, k.structure, obj)...)
+	// A field that may have either of two types fails both, and one error with its path says enough.
+	hasWrongType := slices.ContainsFunc(valueErrs, func(err *field.Error) bool { return err.Type == field.ErrorTypeTypeInvalid })
+	seen := sets.New[string]()
+	valueErrs = slices.DeleteFunc(valueErrs, func(err *field.Error) bool {
+		isRepeated := err.Type == field.ErrorTypeTypeInvalid && seen.Has(err.Field)
+		seen.Insert(err.Field)
+		return isRepeated || err.Field == "<nil>" && hasWrongType
+	})
 	for _, err := range valueErrs {
 		// The field's description has the form to write, which these messages lack.
 		if description := k.at(err.Field).Description; err.Type == field.ErrorTypeTypeInvalid && description != "" {
