@@ -34,8 +34,9 @@ var (
 	Leading = gauge("tdset_leader", "1 while this replica works, 0 while it stands by.").WithLabelValues()
 	// WatchErrors keeps rising for as long as a cache cannot be kept up to date.
 	WatchErrors = counter("tdset_watch_errors_total", "Lists and watches of informers that failed.").WithLabelValues()
-	// CachesStale and NamespaceForbidden have a series for each --namespace.
-	CachesStale        = gauge("tdset_caches_stale", "1 from an outage or a refused watch until the caches are filled anew.", "namespace")
+	// CachesStale has a series for each --namespace.
+	CachesStale = gauge("tdset_caches_stale", "1 from an outage or a refused watch until the caches are filled anew.", "namespace")
+	// NamespaceForbidden has one only for those that are not served.
 	NamespaceForbidden = gauge("tdset_namespace_forbidden", "1 while a listed namespace is deleted or forbidden, and else absent.", "namespace")
 )
 
