@@ -148,7 +148,7 @@ func (in installer) kubernetesFromSource(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return dir, in.once(dir, "Building Kubernetes from Go modules (about ten minutes on two cores)", func() error {
+	return dir, in.once(dir, "Building Kubernetes from Go modules (about seven minutes on two cores)", func() error {
 		version, err := output(ctx, module, "go", "list", "-m", "-f", "{{.Version}}", "k8s.io/kubernetes")
 		if err != nil {
 			return err
