@@ -2,6 +2,7 @@ package test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -61,6 +62,9 @@ func TestWatchesThatFailAreCounted(t *testing.T) {
 	expect(e, "errors while all is well", count(), 0)
 
 	for name, answer := range map[string]func(http.ResponseWriter){
+		"a lost right": func(w http.ResponseWriter) {
+			refuse(w, apierrors.NewForbidden(appsv1.Resource("deployments"), "", errors.New("injected")))
+		},
 		"a kind that is gone": func(w http.ResponseWriter) { refuse(w, apierrors.NewNotFound(appsv1.Resource("deployments"), "")) },
 		"an outage":           func(w http.ResponseWriter) { refuse(w, apierrors.NewServiceUnavailable("injected")) },
 		"an object that does not decode": func(w http.ResponseWriter) {
