@@ -3,6 +3,7 @@ package schedule_test
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +22,27 @@ type bruteForce struct {
 	// clock is what the local clock shows in each minute, written as UTC.
 	clock     []time.Time
 	decisions []schedule.Decision
+	// sizes has, for each minute, the size that each of ownSizes gets.
+	sizes [][len(ownSizes)]int32
+}
+
+// ownSizes tell apart all that the tests' rules can ask for.
+var ownSizes = [...]int32{0, 1, 2, 3, 7, 100}
+
+func sizesUnder(rule schedule.Decision, isCap bool) (sizes [len(ownSizes)]int32) {
+	for i, own := range ownSizes {
+		switch {
+		case !rule.Released && isCap:
+			sizes[i] = min(own, rule.Replicas)
+		case !rule.Released:
+			sizes[i] = rule.Replicas
+		case rule.Percent > 0:
+			sizes[i] = int32(math.Ceil(float64(own*rule.Percent) / 100))
+		case own > 0:
+			sizes[i] = max(own, rule.MinReplicas)
+		}
+	}
+	return sizes
 }
 
 // margin keeps what began before the first minute away from those compared.
@@ -59,15 +81,27 @@ func evaluate(spec *schedulev1.TDSetSpec, calendars map[string][]schedulev1.Date
 		}
 	}
 	base := slices.Clone(b.decisions)
-	b.leadAndRamp(spec)
+	isRelative := spec.DefaultReplica == nil || slices.ContainsFunc(base, func(d schedule.Decision) bool { return d.Released })
+	if !isRelative {
+		b.leadAndRamp(spec)
+	}
+	for _, d := range b.decisions {
+		b.sizes = append(b.sizes, sizesUnder(d, spec.Selector != nil))
+	}
+	if isRelative {
+		b.leadSizes(spec)
+	}
 	if o := spec.Override; o != nil {
 		until, _ := time.Parse(time.RFC3339, o.Until)
 		b.paint(0, int(until.Sub(b.start)/time.Minute), "override", o.Count)
 	}
 	for minute := range b.decisions {
 		d := &b.decisions[minute]
-		if ceiling := cmp.Or(d.MaxReplicas, base[minute].MaxReplicas); ceiling > 0 && !d.Released {
-			d.MaxReplicas = max(ceiling, d.Replicas)
+		if d.Rule == "override" {
+			b.sizes[minute] = sizesUnder(*d, spec.Selector != nil)
+		}
+		if ceiling := cmp.Or(d.MaxReplicas, base[minute].MaxReplicas); ceiling > 0 && (!d.Released || d.MinReplicas > 0) {
+			d.MaxReplicas = max(ceiling, d.Replicas, d.MinReplicas)
 		}
 		d.Suspended = spec.Suspend && d.Rule != "override"
 	}
@@ -123,6 +157,18 @@ func (b *bruteForce) leadAndRamp(spec *schedulev1.TDSetSpec) {
 	}
 }
 
+// leadSizes gives each own size the largest size of the coming leadTime. It leaves the decisions as the rules give them.
+func (b *bruteForce) leadSizes(spec *schedulev1.TDSetSpec) {
+	lead, _ := time.ParseDuration(spec.LeadTime)
+	for t := range b.sizes {
+		for _, ahead := range b.sizes[t:min(t+int(lead/time.Minute)+1, len(b.sizes))] {
+			for i, size := range ahead {
+				b.sizes[t][i] = max(b.sizes[t][i], size)
+			}
+		}
+	}
+}
+
 func (b *bruteForce) at(t time.Time) schedule.Decision {
 	return b.decisions[t.Sub(b.start)/time.Minute]
 }
@@ -147,7 +193,8 @@ func (b *bruteForce) firstShowing(local time.Time) int {
 func (b *bruteForce) paint(from, to int, rule string, count schedulev1.Count) {
 	for minute := max(0, from); minute < min(to, len(b.decisions)); minute++ {
 		b.decisions[minute] = schedule.Decision{
-			Replicas: int32(ptr.Deref(count.Replica, 0)), MaxReplicas: int32(ptr.Deref(count.MaxReplica, 0)), Released: count.Release, Rule: rule,
+			Replicas: int32(ptr.Deref(count.Replica, 0)), MaxReplicas: int32(ptr.Deref(count.MaxReplica, 0)), Rule: rule,
+			Released: count.Replica == nil, Percent: ptr.Deref(count.Percent, 0), MinReplicas: int32(ptr.Deref(count.MinReplica, 0)),
 		}
 	}
 }

@@ -31,19 +31,35 @@ func (p *parser) replicas(path *field.Path, n int64) int32 {
 }
 
 func (p *parser) count(path *field.Path, count schedulev1.Count, rule string) Decision {
-	d := Decision{Released: count.Release, Rule: rule}
-	switch {
-	case count.Release && (count.Replica != nil || count.MaxReplica != nil):
-		p.invalid(path.Child("release"), true, "write either replica or release")
-	case count.Release:
-	case count.Replica == nil:
+	d := Decision{Released: count.Replica == nil, Rule: rule}
+	var given []string
+	if count.Replica != nil {
+		d.Replicas, given = p.replicas(path.Child("replica"), *count.Replica), append(given, "replica")
+	}
+	if count.Release {
+		given = append(given, "release")
+	}
+	if count.Percent != nil {
+		if d.Percent, given = *count.Percent, append(given, "percent"); d.Percent < 1 || d.Percent > maxPercent {
+			p.invalid(path.Child("percent"), d.Percent, fmt.Sprintf("write 1 to %d, or replica: 0 for none", maxPercent))
+		}
+	}
+	if count.MinReplica != nil {
+		if d.MinReplicas, given = p.replicas(path.Child("minReplica"), *count.MinReplica), append(given, "minReplica"); *count.MinReplica == 0 {
+			p.invalid(path.Child("minReplica"), 0, "write 1 or more, or release: true")
+		}
+	}
+	switch least := cmp.Or(count.Replica, count.MinReplica); {
+	case given == nil:
 		p.errs = append(p.errs, field.Required(path.Child("replica"), "say how many pods run, as in replica: 3"))
+	case len(given) > 1:
+		p.invalid(path.Child(given[1]), field.OmitValueType{}, fmt.Sprintf("write either %s or %s", given[0], given[1]))
+	case count.MaxReplica == nil:
+	case least == nil:
+		p.invalid(path.Child(given[0]), field.OmitValueType{}, "write either replica or "+given[0]+": maxReplica goes with replica and minReplica only")
 	default:
-		d.Replicas = p.replicas(path.Child("replica"), *count.Replica)
-		if count.MaxReplica != nil {
-			if d.MaxReplicas = p.replicas(path.Child("maxReplica"), *count.MaxReplica); *count.MaxReplica < *count.Replica {
-				p.invalid(path.Child("maxReplica"), *count.MaxReplica, "write a count no lower than replica")
-			}
+		if d.MaxReplicas = p.replicas(path.Child("maxReplica"), *count.MaxReplica); *count.MaxReplica < *least {
+			p.invalid(path.Child("maxReplica"), *count.MaxReplica, "write a count no lower than "+given[0])
 		}
 	}
 	return d

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"pgregory.net/rapid"
 
@@ -60,7 +61,11 @@ const highestCount = 5
 
 func drawCount(t *rapid.T, mayRelease bool) schedulev1.Count {
 	replicas := rapid.Int64Range(0, highestCount).Draw(t, "replica")
-	switch kind := rapid.IntRange(0, 4).Draw(t, "kind of count"); {
+	switch kind := rapid.IntRange(0, 7).Draw(t, "kind of count"); {
+	case kind == 7 && mayRelease:
+		return schedulev1.Count{MinReplica: new(replicas + 1), MaxReplica: rapid.Ptr(rapid.Just(replicas+2), true).Draw(t, "maxReplica")}
+	case kind >= 5 && mayRelease:
+		return schedulev1.Count{Percent: new(rapid.SampledFrom([]int32{1, 33, 50, 100, 150, 1000}).Draw(t, "percent"))}
 	case kind == 4 && mayRelease:
 		return schedulev1.Count{Release: true}
 	case kind == 3:
@@ -83,17 +88,23 @@ func drawDates(t *rapid.T, day time.Time) schedulev1.Dates {
 	return schedulev1.Dates{From: schedulev1.Date(from.Format(layout)), To: schedulev1.Date(to.Format(layout))}
 }
 
-func drawSpec(t *rapid.T) (spec *schedulev1.TDSetSpec, calendars map[string][]schedulev1.Dates, from time.Time) {
+// drawSpec leaves leadTime out of a spec with relative counts, unless leadsAnyRule is set.
+func drawSpec(t *rapid.T, leadsAnyRule bool) (spec *schedulev1.TDSetSpec, calendars map[string][]schedulev1.Dates, from time.Time) {
 	odd := rapid.SampledFrom(oddDays).Draw(t, "day")
 	day, _ := time.Parse(time.DateOnly, odd.day)
 	spec = &schedulev1.TDSetSpec{TimeZone: odd.zone, DefaultReplica: rapid.Ptr(rapid.Int64Range(0, 4), true).Draw(t, "default")}
-	if spec.DefaultReplica != nil {
+	if rapid.Bool().Draw(t, "has a selector") {
+		spec.Selector = &metav1.LabelSelector{}
+	}
+	if leadsAnyRule {
+		spec.LeadTime = rapid.SampledFrom([]string{"1m", "45m", "3h"}).Draw(t, "lead")
+	} else if spec.DefaultReplica != nil {
 		spec.LeadTime = rapid.SampledFrom([]string{"", "1m", "45m", "1h30m"}).Draw(t, "lead")
 		if rapid.Bool().Draw(t, "has a ramp") {
 			spec.Ramp = &schedulev1.Ramp{Step: rapid.Int32Range(1, 3).Draw(t, "step"), Every: rapid.SampledFrom([]string{"1m", "7m", "15m"}).Draw(t, "every")}
 		}
 	}
-	mayRelease := spec.LeadTime == "" && spec.Ramp == nil
+	mayRelease := leadsAnyRule || spec.LeadTime == "" && spec.Ramp == nil
 	days := rapid.SampledFrom([]string{"Sun", "saturday", "MON", "Mon-Fri", "Fri-Mon", "Sun-Thu", "wed-Wednesday", "Thu-Wed"})
 	daysOfMonth := rapid.SampledFrom([]int32{int32(day.Day()), 1, 29, 31, -1, -2, -4, -31})
 	for i := range rapid.IntRange(0, 5).Draw(t, "windows") {
@@ -130,9 +141,17 @@ func unnamed(d schedule.Decision) schedule.Decision {
 	return d
 }
 
+// countOf leaves out what is no change of count. 100 percent is the own size.
+func countOf(d schedule.Decision) schedule.Decision {
+	if d.Rule, d.MaxReplicas, d.Suspended = "", 0, false; d.Percent == 100 {
+		d.Percent = 0
+	}
+	return d
+}
+
 func TestAgreesWithBruteForce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		spec, calendars, from := drawSpec(t)
+		spec, calendars, from := drawSpec(t, false)
 		s, errs := schedule.Parse(spec, parseCalendars(t, calendars))
 		if errs != nil {
 			t.Fatal(errs)
@@ -144,7 +163,7 @@ func TestAgreesWithBruteForce(t *testing.T) {
 		var next time.Time
 		for minute := end.Add(-time.Minute); !minute.Before(from); minute = minute.Add(-time.Minute) {
 			want, following := truth.at(minute), truth.at(minute.Add(time.Minute))
-			if following.Replicas != want.Replicas || following.Released != want.Released {
+			if countOf(following) != countOf(want) {
 				next = minute.Add(time.Minute)
 			}
 			if plan[len(plan)-1].From.After(minute) {
@@ -162,6 +181,45 @@ func TestAgreesWithBruteForce(t *testing.T) {
 				}
 				got, found := s.NextChange(now)
 				if found = found && !got.From.After(end); found == next.IsZero() || found && (!got.From.Equal(next) || unnamed(got.Decision) != truth.at(next)) {
+					t.Fatalf("NextChange(%v) = %+v, want a change at %v", now, got, next)
+				}
+			}
+		}
+	})
+}
+
+// With relative counts, which rule is the largest depends on the own size. So this compares sizes.
+func TestALeadGivesEachOwnSizeItsLargestSize(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		spec, calendars, from := drawSpec(t, true)
+		s, errs := schedule.Parse(spec, parseCalendars(t, calendars))
+		if errs != nil {
+			t.Fatal(errs)
+		}
+		truth, end := evaluate(spec, calendars, from, compared), from.Add(compared)
+		plan := slices.Collect(s.Plan(from, end))
+
+		var next time.Time
+		for i, change := range slices.Backward(plan) {
+			until := end
+			if i+1 < len(plan) {
+				if until = plan[i+1].From; countOf(plan[i+1].Decision) != countOf(change.Decision) {
+					next = until
+				}
+			}
+			for minute := change.From; minute.Before(until); minute = minute.Add(time.Minute) {
+				for n, want := range truth.sizes[minute.Sub(truth.start)/time.Minute] {
+					if got := change.Size(ownSizes[n], spec.Selector != nil); got != want {
+						t.Fatalf("at %v, %+v gives an own size of %d the size %d, want %d", minute, change, ownSizes[n], got, want)
+					}
+				}
+			}
+			for _, now := range []time.Time{change.From, until.Add(-time.Nanosecond)} {
+				if got := s.At(now); unnamed(got) != unnamed(change.Decision) {
+					t.Fatalf("At(%v) = %+v, and the plan has %+v", now, got, change)
+				}
+				got, found := s.NextChange(now)
+				if found = found && got.From.Before(end); found == next.IsZero() || found && !got.From.Equal(next) {
 					t.Fatalf("NextChange(%v) = %+v, want a change at %v", now, got, next)
 				}
 			}

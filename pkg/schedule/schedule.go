@@ -21,17 +21,18 @@ type Decision struct {
 	Replicas int32
 	// MaxReplicas is the ceiling for an HPA, never below the count; 0 if no rule sets one.
 	MaxReplicas int32
-	// Released is true when no rule gives a count.
+	// Released is true when no rule gives a count. The workload then has its own size, unless one of the next three is set.
 	Released bool
+	// Percent and MinReplicas are a rule's percent and minReplica. AtLeast is the count of a
+	// rule that a lead makes overlap with those, or with a release. Size puts them together.
+	Percent, MinReplicas, AtLeast int32
 	// Suspended is true when the decision is only to be reported, not acted on.
 	Suspended bool
 	// Rule is the name of the rule that decides, or else a description of it.
 	Rule string
 }
 
-func (d *Decision) sameCount(other *Decision) bool {
-	return d.Replicas == other.Replicas && d.Released == other.Released
-}
+func (d *Decision) sameCount(other *Decision) bool { return d.terms() == other.terms() }
 
 // Change is a decision and the instant from which it holds.
 type Change struct {
@@ -163,10 +164,10 @@ func (s *search) at(t int64) Decision {
 		s.raise(t, &d)
 		d.Suspended = s.suspended
 	}
-	if d.Released {
+	if least := max(d.Replicas, d.MinReplicas, d.AtLeast); d.Released && least == 0 {
 		d.MaxReplicas = 0
 	} else if d.MaxReplicas != 0 {
-		d.MaxReplicas = max(d.MaxReplicas, d.Replicas)
+		d.MaxReplicas = max(d.MaxReplicas, least)
 	}
 	return d
 }

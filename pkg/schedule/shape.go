@@ -21,26 +21,27 @@ type shape struct {
 	step        int32
 	// The least and the most that any rule gives.
 	lowest, highest int32
+	// isRelative says that some rule gives no count, and isCap that counts are a selector's.
+	isRelative, isCap bool
 }
 
 func (p *parser) shape(path *field.Path, spec *schedulev1.TDSetSpec, rules []Decision) shape {
 	// Without a ramp, one step is higher than any hill.
-	sh := shape{step: maxReplicas + 1, lowest: maxReplicas}
+	sh := shape{step: maxReplicas + 1, lowest: maxReplicas, isCap: spec.Selector != nil}
 	if spec.LeadTime == "" && spec.Ramp == nil {
 		return sh
 	}
-	released := false
 	for _, rule := range rules {
-		sh.lowest, sh.highest, released = min(sh.lowest, rule.Replicas), max(sh.highest, rule.Replicas), released || rule.Released
-	}
-	if released {
-		p.errs = append(p.errs, field.Forbidden(path.Child("defaultReplica"), "leadTime and ramp need defaultReplica, and replica in place of each release"))
+		sh.lowest, sh.highest, sh.isRelative = min(sh.lowest, rule.Replicas), max(sh.highest, rule.Replicas), sh.isRelative || rule.Released
 	}
 	if spec.LeadTime != "" {
 		sh.lead = p.duration(path.Child("leadTime"), spec.LeadTime, 0)
 	}
 	if spec.Ramp == nil {
 		return sh
+	}
+	if sh.isRelative {
+		p.errs = append(p.errs, field.Forbidden(path.Child("ramp"), "it needs defaultReplica, and replica in place of each release, percent and minReplica"))
 	}
 	sh.every = p.duration(path.Child("ramp", "every"), spec.Ramp.Every, 10*time.Second)
 	if sh.step = spec.Ramp.Step; sh.step < 1 {
@@ -84,6 +85,10 @@ func (s *search) raise(t int64, d *Decision) {
 	if sh.isFlat() {
 		return
 	}
+	if sh.isRelative {
+		s.raiseTerms(t, d)
+		return
+	}
 	reach := sh.slope(sh.highest, d.Replicas+1)
 	for cursor := t - reach; ; {
 		r, ok := s.nextRun(cursor, t+sh.lead+reach, d.Replicas+1)
@@ -108,6 +113,9 @@ func (s *search) nextCount(t, limit int64, now *Decision) int64 {
 	if s.shape.isFlat() {
 		next, _ := s.find(t, limit, func(d *Decision) bool { return !d.sameCount(now) })
 		return next
+	}
+	if s.shape.isRelative {
+		return s.nextTerms(t, limit, now.terms())
 	}
 	fall := s.nextFall(t, limit, now.Replicas)
 	s.steps = 0

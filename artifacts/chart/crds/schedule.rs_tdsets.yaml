@@ -295,11 +295,26 @@ spec:
                       maximum: 100000
                       minimum: 0
                       type: integer
+                    minReplica:
+                      description: Run the workload's own size but at least this many,
+                        in place of replica. An own size of 0 stays. Not with container.
+                      format: int64
+                      maximum: 100000
+                      minimum: 1
+                      type: integer
                     name:
                       description: A name for people to read. An exception's is shown
                         in status.activeRule and in Events.
                       maxLength: 63
                       type: string
+                    percent:
+                      description: Run this share of the workload's own size, rounded
+                        up, in place of replica. With an HPA, of both its bounds.
+                        Not with container.
+                      format: int32
+                      maximum: 1000
+                      minimum: 1
+                      type: integer
                     release:
                       description: Give the workload its own size back and leave it
                         alone, in place of replica. Not with container.
@@ -328,11 +343,14 @@ spec:
                   - message: 'write either from, as in from: 2027-12-24, or calendar'
                     rule: has(self.from) != has(self.calendar)
                   - message: 'say either how many pods run, as in replica: 3, or release:
-                      true'
-                    rule: has(self.replica) != (has(self.release) && self.release)
-                  - message: write maxReplica beside replica, and no lower than it
+                      true, or one of percent and minReplica'
+                    rule: '[has(self.replica), has(self.release) && self.release,
+                      has(self.percent), has(self.minReplica)].exists_one(given, given)'
+                  - message: write maxReplica beside replica or minReplica, and no
+                      lower than it
                     rule: '!has(self.maxReplica) || has(self.replica) && self.maxReplica
-                      >= self.replica'
+                      >= self.replica || has(self.minReplica) && self.maxReplica >=
+                      self.minReplica'
                   - message: a from with a time of day needs a to
                     rule: '!has(self.from) || size(self.from) <= 10 || has(self.to)'
                   - message: write from and to in the same form
@@ -344,6 +362,15 @@ spec:
                 maxItems: 200
                 type: array
                 x-kubernetes-list-type: atomic
+              gracePeriod:
+                description: How long after its creation, or a change of its pod template,
+                  a workload is not held below its own size, such as 15m. Up to 24h.
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: write a duration of up to 24h, such as 15m
+                  rule: self.matches(r'^(\d{1,5}([.]\d+)?[hms]){1,3}$') && duration(self)
+                    <= duration('24h')
               intervalMint:
                 description: The most minutes that the TDSet goes unchecked; a day
                   when absent. A change of count never waits for it.
@@ -351,6 +378,23 @@ spec:
                 maximum: 1440
                 minimum: 1
                 type: integer
+              kinds:
+                description: |-
+                  The kinds that selector looks through; Deployment and StatefulSet when absent. "*" adds CronJob, Rollout.argoproj.io,
+                  CronWorkflow.argoproj.io, ScaledObject.keda.sh, ScaledJob.keda.sh, Cluster.postgresql.cnpg.io, VirtualMachine.kubevirt.io,
+                  Prometheus.monitoring.coreos.com, Alertmanager.monitoring.coreos.com, postgresql.acid.zalan.do and those in the
+                  controller's configuration file, if the cluster has them. Any kind with a scale subresource can be named too.
+                items:
+                  maxLength: 317
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write a kind such as CronJob, a kind and its group such
+                      as Rollout.argoproj.io, or "*"
+                    rule: self.matches(r'^([*]|[A-Za-z][A-Za-z0-9-]*([.][a-z0-9-]+)*)$')
+                maxItems: 50
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: atomic
               leadTime:
                 description: How long before a rise the pods start, such as 5m. Up
                   to 24h.
@@ -370,6 +414,21 @@ spec:
                     format: int64
                     maximum: 100000
                     minimum: 0
+                    type: integer
+                  minReplica:
+                    description: Run the workload's own size but at least this many,
+                      in place of replica. An own size of 0 stays. Not with container.
+                    format: int64
+                    maximum: 100000
+                    minimum: 1
+                    type: integer
+                  percent:
+                    description: Run this share of the workload's own size, rounded
+                      up, in place of replica. With an HPA, of both its bounds. Not
+                      with container.
+                    format: int32
+                    maximum: 1000
+                    minimum: 1
                     type: integer
                   release:
                     description: Give the workload its own size back and leave it
@@ -395,11 +454,14 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - message: 'say either how many pods run, as in replica: 3, or release:
-                    true'
-                  rule: has(self.replica) != (has(self.release) && self.release)
-                - message: write maxReplica beside replica, and no lower than it
+                    true, or one of percent and minReplica'
+                  rule: '[has(self.replica), has(self.release) && self.release, has(self.percent),
+                    has(self.minReplica)].exists_one(given, given)'
+                - message: write maxReplica beside replica or minReplica, and no lower
+                    than it
                   rule: '!has(self.maxReplica) || has(self.replica) && self.maxReplica
-                    >= self.replica'
+                    >= self.replica || has(self.minReplica) && self.maxReplica >=
+                    self.minReplica'
               ramp:
                 description: Change the count in steps. A rise is complete at its
                   boundary, and a fall begins at it.
@@ -432,8 +494,9 @@ spec:
                   rule: self.matches(r'^(\d{1,5}([.]\d+)?[hms]){1,3}$') && duration(self)
                     >= duration('1s') && duration(self) <= duration('24h')
               scaleTargetRef:
-                description: An existing workload in the same namespace, of any kind
-                  with a scale subresource, in place of container.
+                description: An existing workload in the same namespace, in place
+                  of container. Its kind has a scale subresource, or is one of those
+                  that kinds lists.
                 properties:
                   apiVersion:
                     description: The object's apiVersion, such as apps/v1.
@@ -523,11 +586,26 @@ spec:
                       maximum: 100000
                       minimum: 0
                       type: integer
+                    minReplica:
+                      description: Run the workload's own size but at least this many,
+                        in place of replica. An own size of 0 stays. Not with container.
+                      format: int64
+                      maximum: 100000
+                      minimum: 1
+                      type: integer
                     name:
                       description: A name for the window, shown in status.activeRule
                         and in Events.
                       maxLength: 63
                       type: string
+                    percent:
+                      description: Run this share of the workload's own size, rounded
+                        up, in place of replica. With an HPA, of both its bounds.
+                        Not with container.
+                      format: int32
+                      maximum: 1000
+                      minimum: 1
+                      type: integer
                     release:
                       description: Give the workload its own size back and leave it
                         alone, in place of replica. Not with container.
@@ -569,17 +647,20 @@ spec:
                       : size(s) == 5 ? [s.charAt(0), s.charAt(1), s.charAt(3), s.charAt(4)]
                       : [string(size(s))])].all(p, !(p[0] in [p[1]]))'
                   - message: 'say either how many pods run, as in replica: 3, or release:
-                      true'
-                    rule: has(self.replica) != (has(self.release) && self.release)
-                  - message: write maxReplica beside replica, and no lower than it
+                      true, or one of percent and minReplica'
+                    rule: '[has(self.replica), has(self.release) && self.release,
+                      has(self.percent), has(self.minReplica)].exists_one(given, given)'
+                  - message: write maxReplica beside replica or minReplica, and no
+                      lower than it
                     rule: '!has(self.maxReplica) || has(self.replica) && self.maxReplica
-                      >= self.replica'
+                      >= self.replica || has(self.minReplica) && self.maxReplica >=
+                      self.minReplica'
                 maxItems: 200
                 type: array
                 x-kubernetes-list-type: atomic
               selector:
                 description: |-
-                  The Deployments and StatefulSets of the namespace to scale, in place of container; {} is all of them.
+                  The workloads of the namespace to scale, in place of container; {} is all of them.
                   The count is then a cap: each runs the smaller of the count and its own size.
                 properties:
                   matchExpressions:
@@ -644,6 +725,101 @@ spec:
                 required:
                 - port
                 type: object
+              stages:
+                description: |-
+                  The order in which selected workloads rise, and the reverse of that in which they fall.
+                  Those in no stage come after these, and CronJobs and CronWorkflows last.
+                items:
+                  description: Stage is some of a selector's workloads. A workload
+                    is in the first stage that it matches.
+                  properties:
+                    kinds:
+                      description: The kinds of its workloads, written as in spec.kinds.
+                        When absent, any but CronJob and CronWorkflow.
+                      items:
+                        maxLength: 317
+                        type: string
+                        x-kubernetes-validations:
+                        - message: write a kind such as CronJob, a kind and its group
+                            such as Rollout.argoproj.io, or "*"
+                          rule: self.matches(r'^([*]|[A-Za-z][A-Za-z0-9-]*([.][a-z0-9-]+)*)$')
+                      maxItems: 50
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    name:
+                      description: The stage's name, shown in status and in Events.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    selector:
+                      description: The labels of its workloads. Any when absent.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    timeout:
+                      description: How long other stages wait for this one to be ready,
+                        or to have stopped. 5m when absent.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write a duration of 1s to 24h, such as 5m
+                        rule: self.matches(r'^(\d{1,5}([.]\d+)?[hms]){1,3}$') && duration(self)
+                          >= duration('1s') && duration(self) <= duration('24h')
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: say which workloads are in the stage, with kinds, selector
+                      or both
+                    rule: has(self.kinds) || has(self.selector)
+                maxItems: 10
+                type: array
+                x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: give each stage a name of its own
+                  rule: self.all(a, self.exists_one(b, a.name == b.name))
               suspend:
                 description: Scale nothing, except for an override. Status stays current.
                 type: boolean
@@ -667,32 +843,42 @@ spec:
               rule: has(self.container) || !has(self.service) || self.service.port
                 == 0
             - fieldPath: .defaultReplica
-              message: 'leadTime and ramp need defaultReplica, the count to rise from:
-                write for example defaultReplica: 1'
+              message: 'ramp needs defaultReplica, the count to rise from: write for
+                example defaultReplica: 1'
               reason: FieldValueRequired
-              rule: '!(has(self.leadTime) || has(self.ramp)) || has(self.defaultReplica)'
+              rule: '!has(self.ramp) || has(self.defaultReplica)'
             - fieldPath: .schedulingConfig
-              message: 'release does not go with container, leadTime or ramp: write
-                replica instead'
-              rule: '!(has(self.container) || has(self.leadTime) || has(self.ramp))
-                || !has(self.schedulingConfig) || self.schedulingConfig.all(r, !has(r.release)
-                || !r.release)'
+              message: 'release, percent and minReplica do not go with container or
+                ramp: write replica instead'
+              rule: '!(has(self.container) || has(self.ramp)) || !has(self.schedulingConfig)
+                || self.schedulingConfig.all(r, !(has(r.release) && r.release || has(r.percent)
+                || has(r.minReplica)))'
             - fieldPath: .exceptions
-              message: 'release does not go with container, leadTime or ramp: write
-                replica instead'
-              rule: '!(has(self.container) || has(self.leadTime) || has(self.ramp))
-                || !has(self.exceptions) || self.exceptions.all(r, !has(r.release)
-                || !r.release)'
+              message: 'release, percent and minReplica do not go with container or
+                ramp: write replica instead'
+              rule: '!(has(self.container) || has(self.ramp)) || !has(self.exceptions)
+                || self.exceptions.all(r, !(has(r.release) && r.release || has(r.percent)
+                || has(r.minReplica)))'
             - fieldPath: .override
-              message: 'release does not go with container, which has no size of its
-                own: write replica instead'
-              rule: '!has(self.container) || !has(self.override) || !has(self.override.release)
-                || !self.override.release'
+              message: 'release, percent and minReplica do not go with container,
+                which has no size of its own: write replica instead'
+              rule: '!has(self.container) || !has(self.override) || !(has(self.override.release)
+                && self.override.release || has(self.override.percent) || has(self.override.minReplica))'
             - fieldPath: .defaultReplica
               message: 'container needs defaultReplica, the count when no window is
                 open: write for example defaultReplica: 1'
               reason: FieldValueRequired
               rule: '!has(self.container) || has(self.defaultReplica)'
+            - fieldPath: .kinds
+              message: 'kinds goes with selector only: remove it'
+              rule: '!has(self.kinds) || has(self.selector)'
+            - fieldPath: .stages
+              message: 'stages goes with selector only: remove it'
+              rule: '!has(self.stages) || has(self.selector)'
+            - fieldPath: .gracePeriod
+              message: 'gracePeriod does not go with container, which has no size
+                of its own: remove it'
+              rule: '!has(self.gracePeriod) || !has(self.container)'
           status:
             description: What the controller last decided and saw.
             properties:
@@ -764,6 +950,24 @@ spec:
               deploymentName:
                 description: The name of the Deployment that the TDSet owns.
                 type: string
+              desiredRelative:
+                description: How the size follows from the workload's own size now,
+                  if desiredReplicas is absent and it is not simply that size.
+                properties:
+                  atLeast:
+                    description: The replica of a rule that overlaps.
+                    format: int32
+                    type: integer
+                  minReplica:
+                    description: The least size, for a workload whose own size is
+                      not 0.
+                    format: int32
+                    type: integer
+                  percent:
+                    description: The share of the own size. 100 when absent.
+                    format: int32
+                    type: integer
+                type: object
               desiredReplicas:
                 description: The count that the schedule gives now. Absent when it
                   gives none.
@@ -773,6 +977,23 @@ spec:
                 description: When the count next changes. Absent if it never does.
                 format: date-time
                 type: string
+              nextRelative:
+                description: The same as desiredRelative, from nextChangeTime on.
+                properties:
+                  atLeast:
+                    description: The replica of a rule that overlaps.
+                    format: int32
+                    type: integer
+                  minReplica:
+                    description: The least size, for a workload whose own size is
+                      not 0.
+                    format: int32
+                    type: integer
+                  percent:
+                    description: The share of the own size. 100 when absent.
+                    format: int32
+                    type: integer
+                type: object
               nextReplicas:
                 description: The count from nextChangeTime on.
                 format: int32
@@ -816,6 +1037,35 @@ spec:
                 description: The name of the Service that the TDSet owns, if it has
                   one.
                 type: string
+              stages:
+                description: The stages that others are waiting for, or have stopped
+                  waiting for. A controller that restarts goes on from these.
+                items:
+                  description: AwaitedStage is a stage whose workloads are not ready
+                    yet, or have not stopped yet.
+                  properties:
+                    falling:
+                      description: It is awaited to fall. Otherwise it is awaited
+                        to be ready.
+                      type: boolean
+                    name:
+                      description: The stage's name.
+                      type: string
+                    since:
+                      description: When the wait began. The stage's timeout counts
+                        from then.
+                      format: date-time
+                      type: string
+                    timedOut:
+                      description: It has had its timeout, and the other stages have
+                        gone ahead.
+                      type: boolean
+                  required:
+                  - name
+                  - since
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               starting:
                 description: The first 50 workloads that were raised or woken and
                   are not ready yet. A controller that restarts goes on waiting for

@@ -56,8 +56,8 @@ type Window struct {
 }
 
 // Count is what a rule asks for while it applies.
-// +kubebuilder:validation:XValidation:rule="has(self.replica) != (has(self.release) && self.release)",message="say either how many pods run, as in replica: 3, or release: true"
-// +kubebuilder:validation:XValidation:rule="!has(self.maxReplica) || has(self.replica) && self.maxReplica >= self.replica",message="write maxReplica beside replica, and no lower than it"
+// +kubebuilder:validation:XValidation:rule="[has(self.replica), has(self.release) && self.release, has(self.percent), has(self.minReplica)].exists_one(given, given)",message="say either how many pods run, as in replica: 3, or release: true, or one of percent and minReplica"
+// +kubebuilder:validation:XValidation:rule="!has(self.maxReplica) || has(self.replica) && self.maxReplica >= self.replica || has(self.minReplica) && self.maxReplica >= self.minReplica",message="write maxReplica beside replica or minReplica, and no lower than it"
 type Count struct {
 	// How many pods run while this rule decides. With an HPA, its minReplicas.
 	// +optional
@@ -74,6 +74,18 @@ type Count struct {
 	// Give the workload its own size back and leave it alone, in place of replica. Not with container.
 	// +optional
 	Release bool `json:"release,omitempty"`
+
+	// Run this share of the workload's own size, rounded up, in place of replica. With an HPA, of both its bounds. Not with container.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000
+	Percent *int32 `json:"percent,omitempty"`
+
+	// Run the workload's own size but at least this many, in place of replica. An own size of 0 stays. Not with container.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100000
+	MinReplica *int64 `json:"minReplica,omitempty"`
 }
 
 // Exception is a count for certain dates or times. It beats every window.

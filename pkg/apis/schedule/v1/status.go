@@ -21,6 +21,10 @@ type TDSetStatus struct {
 	// +optional
 	DesiredReplicas *int32 `json:"desiredReplicas,omitempty"`
 
+	// How the size follows from the workload's own size now, if desiredReplicas is absent and it is not simply that size.
+	// +optional
+	DesiredRelative *RelativeCount `json:"desiredRelative,omitempty"`
+
 	// How many of the workload's pods are ready.
 	// +optional
 	ReadyReplicas int32 `json:"readyReplicas"`
@@ -36,6 +40,10 @@ type TDSetStatus struct {
 	// The count from nextChangeTime on.
 	// +optional
 	NextReplicas *int32 `json:"nextReplicas,omitempty"`
+
+	// The same as desiredRelative, from nextChangeTime on.
+	// +optional
+	NextRelative *RelativeCount `json:"nextRelative,omitempty"`
 
 	// The name of the Deployment that the TDSet owns.
 	// +optional
@@ -58,6 +66,11 @@ type TDSetStatus struct {
 	// +listType=atomic
 	Starting []StartingWorkload `json:"starting,omitempty"`
 
+	// The stages that others are waiting for, or have stopped waiting for. A controller that restarts goes on from these.
+	// +optional
+	// +listType=atomic
+	Stages []AwaitedStage `json:"stages,omitempty"`
+
 	// What does not stop the TDSet but deserves a look, such as a Calendar whose dates run out.
 	// +optional
 	// +listType=atomic
@@ -68,6 +81,34 @@ type TDSetStatus struct {
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// RelativeCount is a size that follows from the workload's own. It has several fields only
+// while leadTime makes rules overlap, and the largest size then applies.
+type RelativeCount struct {
+	// The share of the own size. 100 when absent.
+	// +optional
+	Percent int32 `json:"percent,omitempty"`
+	// The least size, for a workload whose own size is not 0.
+	// +optional
+	MinReplica int32 `json:"minReplica,omitempty"`
+	// The replica of a rule that overlaps.
+	// +optional
+	AtLeast int32 `json:"atLeast,omitempty"`
+}
+
+// AwaitedStage is a stage whose workloads are not ready yet, or have not stopped yet.
+type AwaitedStage struct {
+	// The stage's name.
+	Name string `json:"name"`
+	// It is awaited to fall. Otherwise it is awaited to be ready.
+	// +optional
+	Falling bool `json:"falling,omitempty"`
+	// When the wait began. The stage's timeout counts from then.
+	Since metav1.Time `json:"since"`
+	// It has had its timeout, and the other stages have gone ahead.
+	// +optional
+	TimedOut bool `json:"timedOut,omitempty"`
 }
 
 // WorkloadCounts counts the workloads of a selector. kubectl tdset status lists them all.

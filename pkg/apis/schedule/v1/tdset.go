@@ -48,11 +48,14 @@ type TDSetList struct {
 // +kubebuilder:validation:XValidation:rule="[has(self.container), has(self.scaleTargetRef), has(self.selector)].exists_one(given, given)",message="say what to scale with exactly one of container, scaleTargetRef and selector"
 // +kubebuilder:validation:XValidation:rule="has(self.container) == has(oldSelf.container) && has(self.selector) == has(oldSelf.selector)",message="a TDSet cannot change between container, scaleTargetRef and selector: make a new one"
 // +kubebuilder:validation:XValidation:rule="has(self.container) || !has(self.service) || self.service.port == 0",message="service goes with container only: remove it",fieldPath=".service"
-// +kubebuilder:validation:XValidation:rule="!(has(self.leadTime) || has(self.ramp)) || has(self.defaultReplica)",message="leadTime and ramp need defaultReplica, the count to rise from: write for example defaultReplica: 1",fieldPath=".defaultReplica",reason=FieldValueRequired
-// +kubebuilder:validation:XValidation:rule="!(has(self.container) || has(self.leadTime) || has(self.ramp)) || !has(self.schedulingConfig) || self.schedulingConfig.all(r, !has(r.release) || !r.release)",message="release does not go with container, leadTime or ramp: write replica instead",fieldPath=".schedulingConfig"
-// +kubebuilder:validation:XValidation:rule="!(has(self.container) || has(self.leadTime) || has(self.ramp)) || !has(self.exceptions) || self.exceptions.all(r, !has(r.release) || !r.release)",message="release does not go with container, leadTime or ramp: write replica instead",fieldPath=".exceptions"
-// +kubebuilder:validation:XValidation:rule="!has(self.container) || !has(self.override) || !has(self.override.release) || !self.override.release",message="release does not go with container, which has no size of its own: write replica instead",fieldPath=".override"
+// +kubebuilder:validation:XValidation:rule="!has(self.ramp) || has(self.defaultReplica)",message="ramp needs defaultReplica, the count to rise from: write for example defaultReplica: 1",fieldPath=".defaultReplica",reason=FieldValueRequired
+// +kubebuilder:validation:XValidation:rule="!(has(self.container) || has(self.ramp)) || !has(self.schedulingConfig) || self.schedulingConfig.all(r, !(has(r.release) && r.release || has(r.percent) || has(r.minReplica)))",message="release, percent and minReplica do not go with container or ramp: write replica instead",fieldPath=".schedulingConfig"
+// +kubebuilder:validation:XValidation:rule="!(has(self.container) || has(self.ramp)) || !has(self.exceptions) || self.exceptions.all(r, !(has(r.release) && r.release || has(r.percent) || has(r.minReplica)))",message="release, percent and minReplica do not go with container or ramp: write replica instead",fieldPath=".exceptions"
+// +kubebuilder:validation:XValidation:rule="!has(self.container) || !has(self.override) || !(has(self.override.release) && self.override.release || has(self.override.percent) || has(self.override.minReplica))",message="release, percent and minReplica do not go with container, which has no size of its own: write replica instead",fieldPath=".override"
 // +kubebuilder:validation:XValidation:rule="!has(self.container) || has(self.defaultReplica)",message="container needs defaultReplica, the count when no window is open: write for example defaultReplica: 1",fieldPath=".defaultReplica",reason=FieldValueRequired
+// +kubebuilder:validation:XValidation:rule="!has(self.kinds) || has(self.selector)",message="kinds goes with selector only: remove it",fieldPath=".kinds"
+// +kubebuilder:validation:XValidation:rule="!has(self.stages) || has(self.selector)",message="stages goes with selector only: remove it",fieldPath=".stages"
+// +kubebuilder:validation:XValidation:rule="!has(self.gracePeriod) || !has(self.container)",message="gracePeriod does not go with container, which has no size of its own: remove it",fieldPath=".gracePeriod"
 type TDSetSpec struct {
 	// The container to run. The TDSet owns a Deployment of its own name that runs it.
 	// +optional
@@ -62,15 +65,36 @@ type TDSetSpec struct {
 	// +optional
 	Service *Service `json:"service,omitempty"`
 
-	// An existing workload in the same namespace, of any kind with a scale subresource, in place of container.
+	// An existing workload in the same namespace, in place of container. Its kind has a scale subresource, or is one of those that kinds lists.
 	// +optional
 	ScaleTargetRef *ScaleTargetRef `json:"scaleTargetRef,omitempty"`
 
-	// The Deployments and StatefulSets of the namespace to scale, in place of container; {} is all of them.
+	// The workloads of the namespace to scale, in place of container; {} is all of them.
 	// The count is then a cap: each runs the smaller of the count and its own size.
 	// +optional
 	// +kubebuilder:validation:XValidation:rule="!has(self.matchExpressions) || self.matchExpressions.all(e, has(e.values) && size(e.values) > 0 ? e.operator in ['In', 'NotIn'] : e.operator in ['Exists', 'DoesNotExist'])",message="write the operator In or NotIn with values, or Exists or DoesNotExist without"
 	Selector *metav1.LabelSelector `json:"selector,omitempty"`
+
+	// The kinds that selector looks through; Deployment and StatefulSet when absent. "*" adds CronJob, Rollout.argoproj.io,
+	// CronWorkflow.argoproj.io, ScaledObject.keda.sh, ScaledJob.keda.sh, Cluster.postgresql.cnpg.io, VirtualMachine.kubevirt.io,
+	// Prometheus.monitoring.coreos.com, Alertmanager.monitoring.coreos.com, postgresql.acid.zalan.do and those in the
+	// controller's configuration file, if the cluster has them. Any kind with a scale subresource can be named too.
+	// +optional
+	Kinds Kinds `json:"kinds,omitempty"`
+
+	// The order in which selected workloads rise, and the reverse of that in which they fall.
+	// Those in no stage come after these, and CronJobs and CronWorkflows last.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=10
+	// +kubebuilder:validation:XValidation:rule="self.all(a, self.exists_one(b, a.name == b.name))",message="give each stage a name of its own"
+	Stages []Stage `json:"stages,omitempty"`
+
+	// How long after its creation, or a change of its pod template, a workload is not held below its own size, such as 15m. Up to 24h.
+	// +optional
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="self.matches(r'^(\\d{1,5}([.]\\d+)?[hms]){1,3}$') && duration(self) <= duration('24h')",message="write a duration of up to 24h, such as 15m"
+	GracePeriod string `json:"gracePeriod,omitempty"`
 
 	// The IANA time zone in which the schedule is read, such as Europe/Berlin. UTC when absent.
 	// +optional
@@ -124,6 +148,37 @@ type TDSetSpec struct {
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1440
 	IntervalMint int32 `json:"intervalMint,omitempty"`
+}
+
+// Kinds lists kinds of workload: Kind for those of Kubernetes itself, Kind.group for others, or "*".
+// +listType=atomic
+// +kubebuilder:validation:MinItems=1
+// +kubebuilder:validation:MaxItems=50
+// +kubebuilder:validation:items:MaxLength=317
+// +kubebuilder:validation:items:XValidation:rule="self.matches(r'^([*]|[A-Za-z][A-Za-z0-9-]*([.][a-z0-9-]+)*)$')",message="write a kind such as CronJob, a kind and its group such as Rollout.argoproj.io, or \"*\""
+type Kinds []string
+
+// Stage is some of a selector's workloads. A workload is in the first stage that it matches.
+// +kubebuilder:validation:XValidation:rule="has(self.kinds) || has(self.selector)",message="say which workloads are in the stage, with kinds, selector or both"
+type Stage struct {
+	// The stage's name, shown in status and in Events.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	// The kinds of its workloads, written as in spec.kinds. When absent, any but CronJob and CronWorkflow.
+	// +optional
+	Kinds Kinds `json:"kinds,omitempty"`
+
+	// The labels of its workloads. Any when absent.
+	// +optional
+	Selector *metav1.LabelSelector `json:"selector,omitempty"`
+
+	// How long other stages wait for this one to be ready, or to have stopped. 5m when absent.
+	// +optional
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="self.matches(r'^(\\d{1,5}([.]\\d+)?[hms]){1,3}$') && duration(self) >= duration('1s') && duration(self) <= duration('24h')",message="write a duration of 1s to 24h, such as 5m"
+	Timeout string `json:"timeout,omitempty"`
 }
 
 // ScaleTargetRef names an object in the TDSet's namespace.
