@@ -64,13 +64,14 @@ type queueSpec struct {
 	alarmsAreUrgent bool
 }
 
-// The five controllers. newControllers in main.go gives them their reconcile functions:
-// book.Reconcile, tdset.Reconcile, workload.Reconcile, tdset.Report and tdset.Announce. The last four all
+// The six controllers. newControllers in main.go gives them their reconcile functions:
+// book.Reconcile, tdset.Reconcile, workload.Reconcile, tdset.Advance, tdset.Report and tdset.Announce. The last five all
 // work for TDSets, and the metrics count them as that.
 var (
 	booksQueue     = queueSpec{name: "Book", kind: "Book", metricsKind: "Book", stage: "queue"}
 	tdsetsQueue    = queueSpec{name: "TDSet", kind: "TDSet", metricsKind: "TDSet", stage: "queue", alarmsAreUrgent: true}
 	workloadsQueue = queueSpec{name: "TDSet-workloads", kind: trace.Workload, metricsKind: "TDSet", stage: "queue"}
+	stagesQueue    = queueSpec{name: "TDSet-stages", kind: "TDSet", metricsKind: "TDSet", stage: "outbox"}
 	reportsQueue   = queueSpec{name: "TDSet-reports", kind: "TDSet", metricsKind: "TDSet", stage: "outbox"}
 	eventsQueue    = queueSpec{name: "TDSet-events", kind: "Namespace", metricsKind: "TDSet", stage: "outbox"}
 )
@@ -147,9 +148,9 @@ func watchTDSets(c *controller[cache.ObjectName], shared *informers.Set, policie
 // watchWorkloads leaves out custom kinds. Their informers start when a TDSet names them.
 func watchWorkloads(c *controller[scaling.Ref], shared *informers.Set, r *workload.Reconciler) error {
 	return errors.Join(
-		watch(c, shared.Deployments, itsWorkload, nil),
-		watch(c, shared.StatefulSets, itsWorkload, nil),
-		watch(c, shared.HPAs, itsWorkload, nil),
+		watch(c, shared.Deployments, itsWorkload(r), nil),
+		watch(c, shared.StatefulSets, itsWorkload(r), nil),
+		watch(c, shared.HPAs, itsWorkload(r), nil),
 		// Only a handler sees the old version of a TDSet, and so the workloads that it no longer asks for.
 		watch(c, shared.TDSets.TypedInformer(), byIndex(r.KeysForTDSet), tdset.OnlyStatusWritten),
 	)
@@ -165,12 +166,9 @@ var itself = mapping[cache.ObjectName]{"its name", func(obj metav1.Object) []cac
 	return []cache.ObjectName{cache.MetaObjectToName(obj)}
 }}
 
-var itsWorkload = mapping[scaling.Ref]{"its workload's name", func(obj metav1.Object) []scaling.Ref {
-	if o, ok := obj.(*scaling.Object); ok {
-		return []scaling.Ref{o.Key()}
-	}
-	return nil
-}}
+func itsWorkload(r *workload.Reconciler) mapping[scaling.Ref] {
+	return mapping[scaling.Ref]{"its workload's name", r.KeysForObject}
+}
 
 func byOwner(kind schema.GroupVersionKind) mapping[cache.ObjectName] {
 	return mapping[cache.ObjectName]{"its owner reference", func(child metav1.Object) []cache.ObjectName {

@@ -24,6 +24,7 @@ import (
 	"schedule.rs/tdset-controller/internal/app/options"
 	"schedule.rs/tdset-controller/internal/app/scopes"
 	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/scaling"
 	"schedule.rs/tdset-controller/internal/testenv"
 )
 
@@ -66,7 +67,7 @@ func newLoop(t *testing.T) *loop {
 	namespace, err := local.Kube.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}, metav1.CreateOptions{})
 	l.must(err)
 	l.namespace = namespace.Name
-	cluster, err := clients.New(clients.Options{Kubeconfig: local.Kubeconfig})
+	cluster, err := clients.New(clients.Options{Kubeconfig: local.Kubeconfig}, scaling.Table{})
 	l.must(err)
 	s, err := scopes.Start(t.Context(), cluster, l.namespace, options.Options{Finalizer: true})
 	l.must(err)
@@ -282,6 +283,7 @@ func TestRecipes(t *testing.T) {
 		steps         []string
 	}{
 		"nights-and-weekends": {"deployment/web", "{.spec.replicas}", []string{"2027-03-05T19:00:00Z 0", "2027-03-08T06:00:00Z 2", "2027-03-13T12:00:00Z 0"}},
+		"whole-namespace":     {"deployment/web", "{.spec.replicas}", []string{"2127-03-03T05:00:00Z 0", "2127-03-03T06:50:00Z 2", "2127-03-03T18:00:00Z 1", "2127-03-03T21:00:00Z 0"}},
 		"morning-peak":        {"hpa/web", hpa, []string{"2027-03-01T05:00:00Z 1-4", "2027-03-01T12:50:00Z 10-20", "2027-03-01T13:00:00Z 10-40", "2027-03-01T16:00:00Z 3-20"}},
 		"sale":                {"deployment/web", "{.spec.replicas}", []string{"2027-11-26T05:52:00Z 10", "2027-11-26T06:00:00Z 30", "2027-11-29T12:00:00Z 25"}},
 		"holidays":            {"deployment/web", "{.spec.replicas}", []string{"2027-03-29T10:00:00Z 1", "2027-03-30T10:00:00Z 4", "2027-12-28T10:00:00Z 1"}},

@@ -82,7 +82,7 @@ func run(stop context.Context, opts options.Options) error {
 	if !servers.IsOff(opts.InspectAddress) {
 		recorder = trace.Enable()
 	}
-	cluster, err := clients.New(opts.Connection)
+	cluster, err := clients.New(opts.Connection, opts.Table)
 	if err != nil {
 		return err
 	}
@@ -171,10 +171,10 @@ func serve(term, stop context.Context, s *scopes.Scope, workers int) error {
 // controllers are those of one scope. Each term of leadership gets new ones,
 // which remember nothing: another leader may have worked in between.
 type controllers struct {
-	books, tdsets, reports *controller[cache.ObjectName]
-	events                 *controller[tdset.Namespace]
-	workloads              *controller[scaling.Ref]
-	tdsetReconciler        *tdset.Reconciler
+	books, tdsets, stages, reports *controller[cache.ObjectName]
+	events                         *controller[tdset.Namespace]
+	workloads                      *controller[scaling.Ref]
+	tdsetReconciler                *tdset.Reconciler
 }
 
 // newControllers connects the queues. A key travels from tdsets to workloads, and on to reports and events.
@@ -187,21 +187,46 @@ func newControllers(term context.Context, s *scopes.Scope, now func() time.Time)
 		books:           newController(booksQueue, namespace, s.Books.Reconcile, now),
 		tdsets:          newController(tdsetsQueue, namespace, tdsets.Reconcile, now),
 		workloads:       newController(workloadsQueue, namespace, workloads.Reconcile, now),
+		stages:          newController(stagesQueue, namespace, tdsets.Advance, now),
 		reports:         newController(reportsQueue, namespace, tdsets.Report, now),
 		events:          newController(eventsQueue, namespace, announcer.Announce, now),
 		tdsetReconciler: tdsets,
 	}
 	tdsets.QueueWorkload, tdsets.RequeueWorkload = c.workloads.addUrgent, c.workloads.queue.Add
 	announcer.Queue = c.events.queue.AddAfter
-	tdsets.QueueReport = c.reports.queue.AddAfter
+	tdsets.QueueAdvance, tdsets.QueueReport = c.stages.queue.AddAfter, c.reports.queue.AddAfter
 	workloads.Reporter = tdsets
 	// At a boundary, status and Events would be two of every three requests.
 	c.reports.giveWayWhile = func() bool { return c.tdsets.queue.Len() > 0 || c.workloads.queue.Len() > 0 }
 	c.events.giveWayWhile = func() bool { return c.reports.giveWayWhile() || c.reports.queue.Len() > 0 }
-	workloads.Watches = workload.NewWatches(term, s.Cluster.Workloads, s.Cluster.Watch.Dynamic, func(o *scaling.Object) {
-		c.workloads.enqueue("changed", o, itsWorkload)
-	})
+	c.watchCustomKinds(term, s, workloads)
 	return c, errors.Join(watchBooks(c.books, s.Informers), watchTDSets(c.tdsets, s.Informers, s.Policies), watchWorkloads(c.workloads, s.Informers, workloads))
+}
+
+// watchCustomKinds does for the informers that come and go what watchWorkloads does for the others.
+func (c *controllers) watchCustomKinds(term context.Context, s *scopes.Scope, workloads *workload.Reconciler) {
+	workloads.Watches = &workload.Watches{
+		Client: s.Cluster.Workloads, Dynamic: s.Cluster.Watch.Dynamic, Metadata: s.Cluster.Watch.Metadata, Namespace: s.Informers.Namespace,
+		ObjectChanged: func(o *scaling.Object) {
+			c.workloads.enqueue("changed", o, itsWorkload(workloads))
+			if o.ScalesNamed {
+				c.tdsets.enqueue("changed", o, byIndex(s.Policies.WithContainerFor))
+			}
+		},
+		StateChanged: func(user scaling.Ref) {
+			switch {
+			case user == workload.Everyone:
+				for _, name := range s.Policies.All() {
+					c.tdsets.queue.Add(name)
+				}
+			case user.GroupKind == tdset.Kind.GroupKind():
+				c.tdsets.queue.Add(cache.NewObjectName(user.Namespace, user.Name))
+			default:
+				c.workloads.queue.Add(user)
+			}
+		},
+	}
+	workloads.Watches.Start(term, s.Policies.UseFinalizer)
 }
 
 // run returns when all the controllers have stopped, and their last Events are sent.
@@ -210,6 +235,7 @@ func (c *controllers) run(term, stop context.Context, workers int) {
 	running.Go(func() { c.books.run(term, stop, workers) })
 	running.Go(func() { c.tdsets.run(term, stop, workers) })
 	running.Go(func() { c.workloads.run(term, stop, workers) })
+	running.Go(func() { c.stages.run(term, stop, workers) })
 	running.Go(func() { c.reports.run(term, stop, workers) })
 	running.Go(func() { c.events.run(term, stop, workers) })
 	running.Wait()

@@ -24,6 +24,10 @@ healthProbeBindAddress: ":8081"
 webhookBindAddress: "0"
 webhookCertDir: /etc/tdset-controller/tls
 inspectBindAddress: "0"
+# Rows to add to the table of kinds, and kinds to take out of "*".
+kinds:
+  - {kind: Notebook.example.com, annotation: example.com/stopped, asleep: "true"}
+skipKinds: [VirtualMachine.kubevirt.io]
 logging:
   format: json
   verbosity: 0

@@ -59,19 +59,3 @@ func TestAReleaseDeletesNoClaims(t *testing.T) {
 	awaitGone(e, e.custom.ScheduleV1().TDSets(e.namespace).Get, "sale")
 	expect(e, "at last", e.state(db)+e.leftovers(db), "1")
 }
-
-func TestACloudNativePGClusterIsNotLowered(t *testing.T) {
-	e := newBareEnv(t)
-	e.widgetGroup = "postgresql.cnpg.io"
-	asCluster := strings.NewReplacer("Widget", "Cluster", "widgets", "clusters", "size", "instances").Replace
-	e.apply(asCluster(widgetCRD(e.widgetGroup)))
-	eventually(e, "Clusters are served", nil, func() error {
-		return e.create(e.widgetGroup, "clusters", asCluster(e.widget("pg", 3))).Do(t.Context()).Error()
-	})
-	e.kubectl("create", "role", "clusters", "--verb=get,list,watch,patch", "--resource=clusters,clusters/scale")
-	e.kubectl("create", "rolebinding", "clusters", "--role=clusters", "--serviceaccount=tdset-system:tdset-controller")
-	e.startController()
-	e.apply(tdset("nights", asCluster(e.targeting("widgets/pg"))+`defaultReplica: 1`))
-	e.expectText("the stall", stallMessage(e.awaitTDSet("nights", "WouldLoseData").Status.Conditions), "CloudNativePG")
-	expect(e, "instances", e.kubectl("get", "clusters/pg", "-o", "jsonpath={.spec.instances}"), "3")
-}

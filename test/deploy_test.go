@@ -64,20 +64,7 @@ func (a *app) awaitStates(workloads, hpa string) {
 		a.awaitState(ref, workloads)
 	}
 	a.awaitState(apiHPA, hpa)
-	a.awaitBoundsDisowned(apiHPA)
-}
-
-// awaitBoundsDisowned waits for the second of the two patches that change an HPA.
-func (e *env) awaitBoundsDisowned(ref string) {
-	e.Helper()
-	eventually(e, "we own a bound of "+ref, false, func() bool {
-		for _, entry := range e.metadata(ref).ManagedFields {
-			if entry.Manager == "tdset-controller" && strings.Contains(entry.FieldsV1.String(), "Replicas") {
-				return true
-			}
-		}
-		return false
-	})
+	a.awaitDisowned(apiHPA)
 }
 
 // release deletes the TDSets, and expects the sizes back and nothing of ours left.

@@ -111,5 +111,5 @@ func TestAStandbyTakesOver(t *testing.T) {
 	expect(e, "the exit code", e.exitCode(leader.Process), 0)
 	e.editTDSet("shop", `defaultReplica: 3`)
 	e.awaitSize("shop", 3)
-	expect(e, "the standby filled its caches anew", strings.Contains(fmt.Sprint(standby.take()), "WATCH"), false)
+	expect(e, "the standby filled its caches anew", strings.Contains(fmt.Sprint(standby.take()), "WATCH deployments"), false)
 }

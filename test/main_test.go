@@ -18,6 +18,8 @@ import (
 
 var (
 	programs, helms, prometheus testenv.Programs
+	// crds has the file of each real CRD of the table's kinds.
+	crds map[string]string
 	// shared is the cluster of every test that does not need one to itself.
 	shared *testenv.Cluster
 	// binaries is the folder of the programs under test.
@@ -39,6 +41,9 @@ func setUpAndRun(ctx context.Context, m *testing.M) (err error) {
 		return err
 	}
 	if prometheus, err = testenv.FindPrometheus(ctx, os.Stderr); err != nil {
+		return err
+	}
+	if crds, err = testenv.FindCRDs(ctx, os.Stderr); err != nil {
 		return err
 	}
 	if shared, err = testenv.Start(ctx, programs); err != nil {

@@ -30,7 +30,7 @@ type player struct {
 
 type modelTDSet struct {
 	name string
-	// count is empty for a release.
+	// count is a number, a rule such as percent=50, or empty for a release.
 	count    string
 	inactive bool
 }
@@ -69,8 +69,14 @@ func (p *player) do(verb, first, second string) {
 	steps[verb]()
 }
 
-func (p *player) isHPA() bool  { return p.ref == webHPA }
-func (p *player) isHeld() bool { return strings.Contains(p.state(p.ref), "own") }
+func (p *player) isHPA() bool { return p.ref == webHPA }
+
+// isPatched says that the kind has no /scale for us to write through.
+func (p *player) isPatched() bool { return p.isHPA() || requiredFields[p.workloadResource()] != "" }
+
+func (p *player) isSwitch() bool  { return strings.HasPrefix(p.ref, "cron") }
+func (p *player) hasBounds() bool { return p.isHPA() || p.ref == scaledObject }
+func (p *player) isHeld() bool    { return strings.Contains(p.state(p.ref), "own") }
 
 // What the workload's owner does.
 
@@ -79,8 +85,8 @@ var ourConflict = regexp.MustCompile(`conflicts? with "(tdset|before-first-apply
 
 // run does not hold it against us if a server-side apply conflicts with the sequence's own kubectl edit, scale or rollout.
 func (p *player) run(deploy func(flags ...string) (string, error)) {
-	if p.isHPA() && len(p.deployed) > 0 && (p.tool.name == helm4.name || p.tool.name == serverSideApply.name) {
-		// We own an HPA's bounds for the moment between two patches.
+	if p.isPatched() && len(p.deployed) > 0 && (p.tool.name == helm4.name || p.tool.name == serverSideApply.name) {
+		// We own such a size for the moment between two patches.
 		p.settleThenResume()
 	}
 	out, err := deploy()
@@ -102,7 +108,7 @@ func (p *player) deploySize(size string) {
 
 func (p *player) noteDeployed(size string) {
 	// Of a custom kind, Helm 3 sends only what differs from its last manifest.
-	isUnsent := p.tool.name == helm3.name && p.ref == "widgets/web" && len(p.deployed) > 0 && size == p.deployed[len(p.deployed)-1]
+	isUnsent := p.tool.name == helm3.name && (p.ref == "widgets/web" || p.ref == "prometheuses/web") && len(p.deployed) > 0 && size == p.deployed[len(p.deployed)-1]
 	if size != "" && !isUnsent {
 		p.own = size
 	}
@@ -111,7 +117,8 @@ func (p *player) noteDeployed(size string) {
 
 // drop takes the size out of the manifest. Unless the workload is held, Kubernetes itself resets it.
 func (p *player) drop() {
-	if p.tool.patches || p.isHPA() {
+	// A CronWorkflow's suspend has no default, so taking it out states its absence.
+	if p.tool.patches || p.hasBounds() || p.ref == "cronworkflows/web" {
 		return
 	}
 	if p.settleThenResume(); p.isHeld() {
@@ -153,6 +160,9 @@ func (p *player) reinstall(size string) {
 }
 
 func (p *player) edit(size string) {
+	if p.ref == scaledObject || p.isSwitch() {
+		return
+	}
 	if !p.isHPA() {
 		if p.kubectlEdit(p.ref, sizeField[strings.TrimSuffix(p.ref, "/web")], size) {
 			p.own = size
@@ -165,7 +175,7 @@ func (p *player) edit(size string) {
 
 // scale asks for a size only if the workload is not held.
 func (p *player) scale(size string) {
-	if p.isHPA() {
+	if p.isPatched() {
 		return
 	}
 	if p.settleThenResume(); !p.isHeld() {
@@ -214,12 +224,21 @@ func (p *player) setCount(role, count string) {
 		p.tdsets[role] = &modelTDSet{name: fmt.Sprint(role, p.version)}
 		scope := p.targeting(strings.Replace(p.ref, webHPA, web, 1))
 		if role == "b" {
-			scope = `selector: {}, `
+			scope = fmt.Sprintf(`selector: {}, kinds: ["*", Widget.%s], leadTime: 1s, stages: [{name: first, selector: {}}], `, p.widgetGroup)
 		}
-		p.must(p.create("schedule.rs", "tdsets", tdset(p.tdsets[role].name, scope+`defaultReplica: `+count)).Do(p.Context()).Error())
+		p.must(p.create("schedule.rs", "tdsets", tdset(p.tdsets[role].name, scope+`schedulingConfig: [{`+ruleOf(count)+`}]`)).Do(p.Context()).Error())
 	}
 	*p.tdsets[role] = modelTDSet{name: p.tdsets[role].name, count: count}
-	p.editTDSet(p.tdsets[role].name, `suspend: false, timeZone: UTC, exceptions: null, defaultReplica: `+count)
+	p.editTDSet(p.tdsets[role].name, `suspend: false, timeZone: UTC, exceptions: null, schedulingConfig: [{`+ruleOf(count)+`}]`)
+}
+
+func ruleOf(count string) string {
+	if key, value, isRelative := strings.Cut(count, "="); isRelative {
+		return key + ": " + value
+	} else if count == "" {
+		return "release: true"
+	}
+	return "replica: " + count
 }
 
 func (p *player) setBoundary(role, count string) {
@@ -229,7 +248,7 @@ func (p *player) setBoundary(role, count string) {
 	t := p.tdsets[role]
 	t.count = count
 	boundary := time.Now().Add(2 * time.Second)
-	p.editTDSet(t.name, fmt.Sprintf(`exceptions: [{from: %q, to: %q, replica: %s}]`, stamp(boundary), stamp(boundary.Add(time.Hour)), count))
+	p.editTDSet(t.name, fmt.Sprintf(`exceptions: [{from: %q, to: %q, %s}]`, stamp(boundary), stamp(boundary.Add(time.Hour)), ruleOf(count)))
 }
 
 func (p *player) deactivate(role, spec string) {
@@ -282,8 +301,8 @@ func (p *player) uninstall() {
 func (p *player) settle() {
 	p.start()
 	eventually(p.env, "what differs from the model", "", p.mismatch)
-	if p.isHPA() {
-		p.awaitBoundsDisowned(p.ref)
+	if p.isPatched() {
+		p.awaitDisowned(p.ref)
 	}
 }
 
@@ -317,7 +336,7 @@ func (p *player) mismatch() string {
 		own = size
 	}
 	holder, isCap := p.tdsets["a"], false
-	if holder == nil && p.ref != "widgets/web" {
+	if holder == nil {
 		holder, isCap = p.tdsets["b"], true
 	}
 	switch {
@@ -334,15 +353,32 @@ func (p *player) mismatch() string {
 		size, _, _ = strings.Cut(p.state(web), " ")
 		own = "1"
 	}
-	// For an HPA these are the minimums.
-	got, want := leadingNumber(size), leadingNumber(holder.count)
-	if isCap {
-		want = min(want, leadingNumber(own))
+	// Of bounds these are the minimums.
+	got, want := fmt.Sprint(leadingNumber(size)), fmt.Sprint(sizeUnder(holder.count, leadingNumber(own), isCap))
+	switch {
+	case p.isSwitch():
+		got, want = size, fmt.Sprint(holder.count == "0" || own == "true")
+	case strings.HasSuffix(size, "paused at 0"):
+		got = "0"
 	}
 	if got != want {
-		return fmt.Sprintf("it is at %s, and TDSet %s asks for %d", state, holder.name, want)
+		return fmt.Sprintf("it is at %s, and TDSet %s asks for %s", state, holder.name, want)
 	}
 	return ""
+}
+
+func sizeUnder(count string, own int, isCap bool) int {
+	switch key, value, _ := strings.Cut(count, "="); {
+	case key == "percent":
+		return (own*leadingNumber(value) + 99) / 100
+	case key == "minReplica" && own == 0:
+		return 0
+	case key == "minReplica":
+		return max(own, leadingNumber(value))
+	case isCap:
+		return min(own, leadingNumber(count))
+	}
+	return leadingNumber(count)
 }
 
 func leadingNumber(size string) int {

@@ -60,7 +60,7 @@ func TestATrialNeedsNoControllerAndNoCRD(t *testing.T) {
 	report := e.reports(file, "-f - "+reader)[0]
 	const podHours = 42*(4+3) + 14*(2+1)
 	expect(e, "the week", *report.SavedInWeek, survey.Hours{Replicas: podHours, CPUCores: podHours / 2.0, MemoryGiB: podHours})
-	expect(e, "requests", len(p.take()), 6)
+	expect(e, "requests", len(p.take()), 7)
 	text, err := e.tryPlugin(file, "status", "-f", "-", reader)
 	e.must(err)
 	e.expectText("the trial", words(text), "Deployment/web 4 4 0 would ", "sleep ", "Deployment/keda - 2 0 would be left alone: its HPA belongs to ConfigMap keda",

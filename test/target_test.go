@@ -213,7 +213,7 @@ func TestATargetThatCannotBeScaledSaysWhatToName(t *testing.T) {
 	for ref, want := range map[string]string{
 		"autoscaling/v2, kind: HorizontalPodAutoscaler": "name the workload that the HPA scales",
 		"extensions/v1beta1, kind: Deployment":          "write apiVersion: apps/v1",
-		"schedule.rs/v1, kind: Calendar":                "installed but has none",
+		"schedule.rs/v1, kind: Calendar":                "no namespaced kind Calendar",
 		"example.test/v1, kind: Gadget":                 "install its CRD",
 	} {
 		e.apply(tdset("nights", `defaultReplica: 0, scaleTargetRef: {name: web, apiVersion: `+ref+`}`))

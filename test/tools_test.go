@@ -116,13 +116,22 @@ func (e *env) manifest(ref, size string, version int) string {
 	if resource == "horizontalpodautoscalers" {
 		spec = fmt.Sprintf("scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: %s}, maxReplicas: %s", name, high)
 	}
+	if required := requiredFields[resource]; required != "" {
+		spec = strings.NewReplacer("NAME", name, "app:1", fmt.Sprint("app:", version)).Replace(required)
+	}
+	if resource == "scaledobjects" {
+		spec += ", maxReplicaCount: " + high
+	}
 	if low != "" {
 		spec += fmt.Sprintf(", %s: %s", sizeField[resource], low)
 	}
 	return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata: {name: %s, labels: {version: v%d}}\nspec: {%s}", kind.GroupVersion(), kind.Kind, name, version, spec)
 }
 
-var sizeField = map[string]string{"deployments": "replicas", "statefulsets": "replicas", "widgets": "size", "horizontalpodautoscalers": "minReplicas"}
+var sizeField = map[string]string{
+	"deployments": "replicas", "statefulsets": "replicas", "widgets": "size", "horizontalpodautoscalers": "minReplicas",
+	"cronjobs": "suspend", "cronworkflows": "suspend", "scaledobjects": "minReplicaCount", "prometheuses": "replicas",
+}
 
 // leftovers returns the lines of an object that are ours: an annotation, a label or field ownership.
 func (e *env) leftovers(ref string) (lines string) {

@@ -61,6 +61,9 @@ func (e *env) ownedBy(name string) string {
 
 // kindOf resolves the first half of a reference such as "deployments/web".
 func (e *env) kindOf(resource string) schema.GroupVersionKind {
+	if kind, found := tableKinds[resource]; found {
+		return kind
+	}
 	return map[string]schema.GroupVersionKind{
 		"deployments":              {Group: "apps", Version: "v1", Kind: "Deployment"},
 		"statefulsets":             {Group: "apps", Version: "v1", Kind: "StatefulSet"},
@@ -108,7 +111,7 @@ func (e *env) metadata(ref string) metav1.ObjectMeta {
 	return obj.ObjectMeta
 }
 
-// state is a workload's size or an HPA's bounds, and any own size: "0 own 3".
+// state is a workload's size, bounds or a CronJob's suspend, and any own size: "0 own 3".
 func (e *env) state(ref string) string {
 	e.Helper()
 	data := e.read(ref)
@@ -117,12 +120,20 @@ func (e *env) state(ref string) string {
 	}
 	var obj struct {
 		Metadata metav1.ObjectMeta
-		Spec     struct{ Replicas, Size, MinReplicas, MaxReplicas int }
+		Spec     struct {
+			Replicas, Size, MinReplicas, MaxReplicas, MinReplicaCount, MaxReplicaCount int
+			Suspend                                                                    *bool
+		}
 	}
 	e.must(yaml.Unmarshal(data, &obj))
 	state := fmt.Sprint(cmp.Or(obj.Spec.Replicas, obj.Spec.Size))
-	if obj.Spec.MaxReplicas > 0 {
-		state = fmt.Sprintf("%d-%d", obj.Spec.MinReplicas, obj.Spec.MaxReplicas)
+	if high := obj.Spec.MaxReplicas + obj.Spec.MaxReplicaCount; high > 0 {
+		state = fmt.Sprintf("%d-%d", obj.Spec.MinReplicas+obj.Spec.MinReplicaCount, high)
+	} else if obj.Spec.Suspend != nil {
+		state = fmt.Sprint(*obj.Spec.Suspend)
+	}
+	if count, paused := obj.Metadata.Annotations[pausedAt]; paused {
+		state += " paused at " + count
 	}
 	if own, held := obj.Metadata.Annotations["schedule.rs/own-size"]; held {
 		state += " own " + own

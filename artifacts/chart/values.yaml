@@ -17,7 +17,20 @@ podAnnotations: {}
 
 # Work in, and have rights in, these namespaces only. Empty is all.
 namespaces: []
-# Further kinds for scaleTargetRef, as in {apiGroup: argoproj.io, resource: rollouts}.
+# The kinds of "*". One that is turned off is not granted, and "*" passes over it. Cluster is CloudNativePG's, and postgresql is Zalando's.
+kinds:
+  CronJob: true
+  Rollout: true
+  CronWorkflow: true
+  ScaledObject: true
+  ScaledJob: true
+  Cluster: true
+  VirtualMachine: true
+  Prometheus: true
+  Alertmanager: true
+  postgresql: true
+# Grant further kinds, as in {apiGroup: example.com, resource: widgets}. With kind, an entry is also a row of
+# the table in docs/kinds.md, as in {apiGroup: example.com, resource: widgets, kind: Widget, sizeField: spec.size}.
 otherKinds: []
 # Let the cluster pick the user that serves Books, as OpenShift demands. Elsewhere they would not start.
 openShift: false

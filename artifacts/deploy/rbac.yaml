@@ -47,20 +47,47 @@ rules:
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]
     verbs: [list, watch, patch]
+  # The kinds of "*". If you take one out, give the controller --skip-kind for it.
+  - apiGroups: [batch]
+    resources: [cronjobs]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [argoproj.io]
+    resources: [rollouts, rollouts/scale]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [argoproj.io]
+    resources: [cronworkflows]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [keda.sh]
+    resources: [scaledobjects]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [keda.sh]
+    resources: [scaledjobs]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [postgresql.cnpg.io]
+    resources: [clusters, clusters/scale]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [kubevirt.io]
+    resources: [virtualmachines]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [monitoring.coreos.com]
+    resources: [prometheuses, prometheuses/scale]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [monitoring.coreos.com]
+    resources: [alertmanagers, alertmanagers/scale]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [acid.zalan.do]
+    resources: [postgresqls]
+    verbs: [get, list, watch, patch]
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
-  # To quote why a workload has not started. These are never watched.
+  # To quote why a workload has not started, and to see whether a stage has stopped. These are never watched.
   - apiGroups: [""]
     resources: [pods, events]
     verbs: [list]
   # To tell that a workload which cannot be released is about to go anyway.
   - apiGroups: [""]
     resources: [namespaces]
-    verbs: [get]
-  # To find the field in which another kind keeps its size.
-  - apiGroups: [apiextensions.k8s.io]
-    resources: [customresourcedefinitions]
     verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -71,6 +98,10 @@ rules:
   - apiGroups: [schedule.rs]
     resources: [calendars]
     verbs: [list, watch]
+  # To see a kind being installed, and to find the field in which it keeps its size.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get, list, watch]
 ---
 # Collects the rules of every ClusterRole that has this label.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -88,7 +88,7 @@ func (c *race) prepare(ctx context.Context) (err error) {
 	started := time.Now()
 	_, _, err = c.startAndSettle(ctx)
 	c.settling = time.Since(started)
-	if c.mode == "selector" {
+	if isSelector(c.mode) {
 		// The first night's records are written ahead of it, and each costs up to three writes through /scale.
 		c.settling += 3 * swept.late
 	}

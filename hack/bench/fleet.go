@@ -25,7 +25,10 @@ var modes = map[string]string{
 	"container": `container: {image: "shop:1", port: 8000}, defaultReplica: 2, schedulingConfig: [{name: day, days: [Mon-Sun], replica: 2}]`,
 	"target":    `scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: NAME}, schedulingConfig: [{name: day, days: [Mon-Sun], release: true}]`,
 	"selector":  `selector: {}, schedulingConfig: [{name: day, days: [Mon-Sun], release: true}]`,
+	"star":      `selector: {}, kinds: ["*"], schedulingConfig: [{name: day, days: [Mon-Sun], release: true}]`,
 }
+
+func isSelector(mode string) bool { return strings.HasPrefix(modes[mode], "selector") }
 
 func nameOf(i int) string { return fmt.Sprint("shop-", i) }
 
@@ -57,7 +60,7 @@ func deployment(name, owners string) string {
 
 // populate makes n Deployments and the TDSets that scale them.
 func (r *rig) populate(ctx context.Context, mode string, n int) error {
-	if mode == "selector" {
+	if isSelector(mode) {
 		if _, err := r.create(ctx, "schedule.rs", "tdsets", tdset(mode, "all")); err != nil {
 			return err
 		}

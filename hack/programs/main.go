@@ -1,4 +1,4 @@
-// Programs installs the local cluster's programs, Helm and Prometheus, and prints their paths. make
+// Programs installs the local cluster's programs, Helm, Prometheus and other projects' CRDs, and prints their paths. make
 // test runs it first, because go test would hide the progress of a long build.
 package main
 
@@ -22,6 +22,10 @@ func main() {
 			os.Exit(1)
 		}
 		maps.Copy(programs, found)
+	}
+	if _, err := testenv.FindCRDs(context.Background(), os.Stderr); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 	for _, name := range slices.Sorted(maps.Keys(programs)) {
 		fmt.Println(programs[name])

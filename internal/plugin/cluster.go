@@ -15,6 +15,7 @@ import (
 	"schedule.rs/tdset-controller/internal/app/version"
 	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/plugin/survey"
+	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
 	"schedule.rs/tdset-controller/pkg/schedule"
@@ -27,6 +28,7 @@ const fieldManager = "tdset-cli"
 type cluster struct {
 	rules     *clientcmd.ClientConfigLoadingRules
 	overrides clientcmd.ConfigOverrides
+	table     scaling.Table
 
 	config    *rest.Config
 	kube      kubernetes.Interface
@@ -42,6 +44,7 @@ func newCluster(root *cobra.Command) *cluster {
 	names.ClusterOverrideFlags.APIServer.ShortName = "s"
 	root.PersistentFlags().StringVar(&c.rules.ExplicitPath, "kubeconfig", "", "Path to the kubeconfig file to use")
 	clientcmd.BindOverrideFlags(&c.overrides, root.PersistentFlags(), names)
+	addConfigFlag(root, &c.table)
 	return c
 }
 
@@ -56,7 +59,7 @@ func (c *cluster) connect() (err error) {
 	if c.namespace, _, err = loader.Namespace(); err != nil {
 		return err
 	}
-	if c.workloads, err = workload.NewClient(c.config); err != nil {
+	if c.workloads, err = workload.NewClient(c.config, c.table); err != nil {
 		return err
 	}
 	if c.kube, err = kubernetes.NewForConfig(c.config); err != nil {

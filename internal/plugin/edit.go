@@ -18,6 +18,7 @@ import (
 
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/observe/timeline"
+	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
@@ -186,15 +187,15 @@ func outcome(tds *schedulev1.TDSet) string {
 	if err != nil {
 		zone = time.UTC
 	}
-	count := func(replicas *int32) string { return describeCount(replicas, tds.Spec.Selector != nil) }
-	seen := tds.Status
+	seen, isCap := tds.Status, tds.Spec.Selector != nil
+	count, next := describeCount(seen.DesiredReplicas, seen.DesiredRelative, isCap), describeCount(seen.NextReplicas, seen.NextRelative, isCap)
 	ready := fmt.Sprintf("Ready now: %d.", seen.ReadyReplicas)
 	if o := tds.Spec.Override; o != nil && seen.ActiveRule == "override" {
 		until, _ := time.Parse(time.RFC3339, o.Until)
 		if tds.Spec.Suspend {
 			ready = thenSuspended + " " + ready
 		}
-		return fmt.Sprintf("runs %s (override) until %s. %s", count(seen.DesiredReplicas), timeline.Moment(until.In(zone)), ready)
+		return fmt.Sprintf("runs %s (override) until %s. %s", count, timeline.Moment(until.In(zone)), ready)
 	}
 	switch {
 	case tds.Spec.Suspend:
@@ -202,18 +203,18 @@ func outcome(tds *schedulev1.TDSet) string {
 	case seen.ActiveRule == "":
 		return "stays as it is. " + ready
 	case seen.NextChangeTime == nil:
-		return fmt.Sprintf("runs %s (%s), with no change ahead. %s", count(seen.DesiredReplicas), seen.ActiveRule, ready)
+		return fmt.Sprintf("runs %s (%s), with no change ahead. %s", count, seen.ActiveRule, ready)
 	}
-	return fmt.Sprintf("runs %s (%s) until %s, then %s. %s", count(seen.DesiredReplicas), seen.ActiveRule, timeline.Moment(seen.NextChangeTime.In(zone)), count(seen.NextReplicas), ready)
+	return fmt.Sprintf("runs %s (%s) until %s, then %s. %s", count, seen.ActiveRule, timeline.Moment(seen.NextChangeTime.In(zone)), next, ready)
 }
 
 // describeCount puts a count into words. Under a selector it is a cap.
-func describeCount(replicas *int32, isCap bool) string {
+func describeCount(replicas *int32, relative *schedulev1.RelativeCount, isCap bool) string {
 	switch {
 	case replicas == nil && isCap:
-		return "each workload's own size"
+		return timeline.Relative(scaling.DecisionOf(nil, relative), "each workload's own size")
 	case replicas == nil:
-		return "its own size"
+		return timeline.Relative(scaling.DecisionOf(nil, relative), "its own size")
 	case isCap && *replicas > 0:
 		return "at most " + plural(int(*replicas), "replica") + " a workload"
 	}

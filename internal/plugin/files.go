@@ -18,6 +18,7 @@ import (
 
 	"schedule.rs/tdset-controller/internal/controller/book/page"
 	"schedule.rs/tdset-controller/internal/plugin/manifest"
+	"schedule.rs/tdset-controller/internal/scaling"
 	"schedule.rs/tdset-controller/internal/validation"
 	"schedule.rs/tdset-controller/internal/validation/schema"
 	"schedule.rs/tdset-controller/internal/validation/suggest"
@@ -28,6 +29,7 @@ import (
 
 // input is the objects of ours in some files, and what is wrong with them.
 type input struct {
+	table scaling.Table
 	// tdsets holds only the valid ones.
 	tdsets    []schedulev1.TDSet
 	calendars map[string]*schedule.Calendar
@@ -38,7 +40,7 @@ type input struct {
 	errors, warnings []string
 }
 
-func readFiles(ctx context.Context, paths []string, stdin io.Reader, now time.Time) (*input, error) {
+func readFiles(ctx context.Context, paths []string, stdin io.Reader, table scaling.Table, now time.Time) (*input, error) {
 	documents, err := manifest.Read(paths, stdin)
 	if err != nil {
 		return nil, err
@@ -47,11 +49,11 @@ func readFiles(ctx context.Context, paths []string, stdin io.Reader, now time.Ti
 	if err != nil {
 		return nil, err
 	}
-	return judge(ctx, documents, kinds, now), nil
+	return judge(ctx, documents, kinds, table, now), nil
 }
 
-func judge(ctx context.Context, documents []manifest.Document, kinds []*schema.Kind, now time.Time) *input {
-	in := &input{calendars: map[string]*schedule.Calendar{}, namedCalendars: sets.New[string]()}
+func judge(ctx context.Context, documents []manifest.Document, kinds []*schema.Kind, table scaling.Table, now time.Time) *input {
+	in := &input{table: table, calendars: map[string]*schedule.Calendar{}, namedCalendars: sets.New[string]()}
 	// Calendars go first, since TDSets are judged with them.
 	for _, calendars := range []bool{true, false} {
 		for _, doc := range documents {
@@ -134,7 +136,7 @@ func (in *input) add(ctx context.Context, doc manifest.Document, kinds []*schema
 	case doc.Kind == "TDSet" && decoded(&tds):
 		tds.Name = name
 		var doubts []string
-		if more, doubts = validation.TDSet(&tds, in.calendars, now); len(errs)+len(more) == 0 {
+		if more, doubts = validation.TDSet(&tds, in.calendars, in.table, now); len(errs)+len(more) == 0 {
 			in.tdsets = append(in.tdsets, tds)
 		}
 		warnings = append(warnings, doubts...)

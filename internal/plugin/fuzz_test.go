@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"schedule.rs/tdset-controller/internal/plugin/manifest"
+	"schedule.rs/tdset-controller/internal/scaling"
 	"schedule.rs/tdset-controller/internal/validation/schema"
 )
 
@@ -30,7 +31,7 @@ func FuzzFiles(f *testing.F) {
 		resources: {limits: {cpu: "1e9"}}, env: [&e {name: "\e[2J", valueFrom: {resourceFieldRef: {resource: a, divisor: 1m}}}, *e]}}}`))
 	now := time.Date(2027, 3, 27, 12, 0, 0, 0, time.UTC)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		in := judge(t.Context(), manifest.Parse("file", data), kinds, now)
+		in := judge(t.Context(), manifest.Parse("file", data), kinds, scaling.Table{}, now)
 		var out strings.Builder
 		in.report(&out)
 		if strings.ContainsFunc(out.String(), func(r rune) bool { return r != '\n' && unicode.IsControl(r) }) {

@@ -15,9 +15,10 @@ import (
 
 type overrideOptions struct {
 	editor
-	replicas, maxReplicas int64
-	release, clear        bool
-	length, until         string
+	replicas, minReplicas, maxReplicas int64
+	percent                            int32
+	release, clear                     bool
+	length, until                      string
 	// endsAtLead makes "next" the start of a lead or a ramp that leads up to the next change.
 	endsAtLead bool
 }
@@ -27,19 +28,24 @@ type overridePatch struct {
 	Replica    *int64 `json:"replica"`
 	MaxReplica *int64 `json:"maxReplica"`
 	Release    *bool  `json:"release"`
+	Percent    *int32 `json:"percent"`
+	MinReplica *int64 `json:"minReplica"`
 	Until      string `json:"until"`
 }
 
 func overrideCommand(c *cluster) *cobra.Command {
 	var o overrideOptions
 	cmd := &cobra.Command{
-		Use:   "override NAME [-A] (--replicas N | --release) (--for 2h | --until TIME)",
+		Use:   "override NAME [-A] (--replicas N | --percent N | --min-replicas N | --release) (--for 2h | --until TIME)",
 		Short: "Run another count for a while; it lifts itself",
 		Example: `  # Twenty pods for two hours
   kubectl tdset override shop --replicas 20 --for 2h
 
   # Wake a sleeping namespace until 23:00 in the TDSet's zone
   kubectl tdset override nights --release --until 23:00
+
+  # Half as much again for every workload of a selector
+  kubectl tdset override nights --percent 150 --for 3h
 
   # Eight pods until the schedule next changes
   kubectl tdset override shop --replicas 8 --until next
@@ -52,6 +58,8 @@ func overrideCommand(c *cluster) *cobra.Command {
 	cmd.Flags().Int64Var(&o.replicas, "replicas", 0, "The count; with an HPA, its minimum")
 	cmd.Flags().Int64Var(&o.maxReplicas, "max-replicas", 0, "The HPA's maximum")
 	cmd.Flags().BoolVar(&o.release, "release", false, "Give the workload its own size, in place of --replicas")
+	cmd.Flags().Int32Var(&o.percent, "percent", 0, "A share of the own size, from 1 to 1000, in place of --replicas")
+	cmd.Flags().Int64Var(&o.minReplicas, "min-replicas", 0, "The own size but at least this, in place of --replicas")
 	o.addEndFlags(cmd)
 	cmd.Flags().BoolVar(&o.clear, "clear", false, "Lift the override now")
 	return cmd
@@ -59,19 +67,28 @@ func overrideCommand(c *cluster) *cobra.Command {
 
 func (o *overrideOptions) run(cmd *cobra.Command, name string) error {
 	given := cmd.Flags().Changed
-	patch := &overridePatch{}
+	patch, counts := &overridePatch{}, 0
+	for _, isGiven := range []bool{given("replicas"), given("percent"), given("min-replicas"), o.release} {
+		if isGiven {
+			counts++
+		}
+	}
 	switch {
-	case o.clear && (given("replicas") || given("max-replicas") || o.release || o.length+o.until != ""):
+	case o.clear && (counts > 0 || given("max-replicas") || o.length+o.until != ""):
 		return errors.New("--clear takes no count and no time")
 	case o.clear:
 		_, err := o.edit(cmd, name, func(*schedulev1.TDSet) ([]byte, error) { return specPatch[overridePatch]("override", nil) })
 		return err
-	case given("replicas") == o.release:
-		return errors.New("say what to run with either --replicas or --release, or lift an override with --clear")
+	case counts != 1:
+		return errors.New("say what to run with either --replicas or --release, or with --percent or --min-replicas, or lift an override with --clear")
 	case (o.length == "") == (o.until == ""):
 		return errors.New("say when the override ends with either --for or --until, as in --for 2h")
 	case o.release:
 		patch.Release = &o.release
+	case given("percent"):
+		patch.Percent = &o.percent
+	case given("min-replicas"):
+		patch.MinReplica = &o.minReplicas
 	default:
 		patch.Replica = &o.replicas
 	}
@@ -95,7 +112,7 @@ func (o *overrideOptions) setOverride(cmd *cobra.Command, name string, patch ove
 		return nil, err
 	}
 	return o.edit(cmd, name, func(tds *schedulev1.TDSet) ([]byte, error) {
-		if patch.Release != nil && tds.Spec.Container != nil {
+		if patch.Replica == nil && tds.Spec.Container != nil {
 			return nil, fmt.Errorf("TDSet %s runs a container, which has no size of its own: write replica instead, as in kubectl tdset override %[1]s --replicas 1 --for 1h", tds.Name)
 		}
 		if patch.Release != nil && !o.release {
@@ -156,7 +173,7 @@ func (o *overrideOptions) nextChange(ctx context.Context, tds *schedulev1.TDSet,
 	} else if err != nil {
 		return now, fmt.Errorf("the next change is not known, so use --for: %w", err)
 	}
-	spec := schedulev1.TDSetSpec{TimeZone: tds.Spec.TimeZone, Exceptions: tds.Spec.Exceptions, SchedulingConfig: tds.Spec.SchedulingConfig, DefaultReplica: tds.Spec.DefaultReplica}
+	spec := schedulev1.TDSetSpec{Selector: tds.Spec.Selector, TimeZone: tds.Spec.TimeZone, Exceptions: tds.Spec.Exceptions, SchedulingConfig: tds.Spec.SchedulingConfig, DefaultReplica: tds.Spec.DefaultReplica}
 	rules, errs := schedule.Parse(&spec, calendars)
 	if errs != nil {
 		return now, fmt.Errorf("the schedule is invalid, so use --for: %w", errs.ToAggregate())
@@ -167,7 +184,7 @@ func (o *overrideOptions) nextChange(ctx context.Context, tds *schedulev1.TDSet,
 	}
 	spec.LeadTime, spec.Ramp = tds.Spec.LeadTime, tds.Spec.Ramp
 	if shaped, errs := schedule.Parse(&spec, calendars); o.endsAtLead && errs == nil {
-		if early, ok := shaped.NextChange(now); ok && early.From.Before(next.From) && early.Replicas > shaped.At(now).Replicas {
+		if early, ok := shaped.NextChange(now); ok && early.From.Before(next.From) && (early.Released || early.Replicas > shaped.At(now).Replicas) {
 			return early.From, nil
 		}
 	}

@@ -5,15 +5,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"schedule.rs/tdset-controller/internal/observe/timeline"
+	"schedule.rs/tdset-controller/internal/scaling"
 	"schedule.rs/tdset-controller/internal/validation"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	"schedule.rs/tdset-controller/pkg/schedule"
@@ -29,16 +30,20 @@ type planOptions struct {
 	files                []string
 	everywhere           bool
 	from, length, output string
+	// ownSize is nil unless the flag is given.
+	ownSize *int32
 }
 
 // planned is one TDSet's part of the output.
 type planned struct {
-	tds *schedulev1.TDSet
+	tds    *schedulev1.TDSet
+	stages []scaling.Stage
 	*timeline.Timeline
 }
 
 func planCommand(c *cluster) *cobra.Command {
 	o := planOptions{cluster: c}
+	var ownSize int32
 	cmd := &cobra.Command{
 		Use:   "plan [NAME | -A | -f FILE]",
 		Short: "Show what schedules will do",
@@ -48,16 +53,25 @@ func planCommand(c *cluster) *cobra.Command {
   # A file, over Christmas, with no cluster
   kubectl tdset plan -f shop.yaml --from 2027-12-20 --for 14d
 
+  # What percent, minReplica and release make of a workload of 8
+  kubectl tdset plan nights --own-size 8
+
   # Every TDSet as a picture
   kubectl tdset plan -A -o svg > week.svg`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: c.completeName,
-		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd, cmp.Or(args...)) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("own-size") {
+				o.ownSize = &ownSize
+			}
+			return o.run(cmd, cmp.Or(args...))
+		},
 	}
 	addFileFlag(cmd, &o.files)
 	cmd.Flags().BoolVarP(&o.everywhere, "all-namespaces", "A", false, "Plan the TDSets of all namespaces")
 	cmd.Flags().StringVar(&o.from, "from", "", "When to start, as an instant or in each schedule's zone (default now)")
 	cmd.Flags().StringVar(&o.length, "for", "7d", "How far to look, up to five years")
+	cmd.Flags().Int32Var(&ownSize, "own-size", 0, "Also show the size of a workload with this own size")
 	cmd.Flags().StringVarP(&o.output, "output", "o", "text", "text, json or svg")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(outputs, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
@@ -70,6 +84,8 @@ func (o *planOptions) run(cmd *cobra.Command, name string) error {
 		return err
 	case length > longestPlan:
 		return fmt.Errorf("--for is %s, and the limit is five years (1827d)", o.length)
+	case o.ownSize != nil && *o.ownSize < 0:
+		return fmt.Errorf("--own-size is %d: write 0 or more", *o.ownSize)
 	case !slices.Contains(outputs, o.output):
 		return fmt.Errorf("--output is %q: write text, json or svg", o.output)
 	}
@@ -110,7 +126,7 @@ func (o *planOptions) read(cmd *cobra.Command, name string, now time.Time) (*inp
 	ctx := cmd.Context()
 	if o.files != nil {
 		o.namespace = cmp.Or(o.overrides.Context.Namespace, metav1.NamespaceDefault)
-		return readFiles(ctx, o.files, cmd.InOrStdin(), now)
+		return readFiles(ctx, o.files, cmd.InOrStdin(), o.table, now)
 	}
 	if err := o.connect(); err != nil {
 		return nil, fmt.Errorf("%w; to plan a file, pass -f", err)
@@ -136,7 +152,7 @@ func (o *planOptions) read(cmd *cobra.Command, name string, now time.Time) (*inp
 		return nil, err
 	}
 	for _, tds := range list.Items {
-		errs, warnings := validation.TDSet(&tds, in.calendars, now)
+		errs, warnings := validation.TDSet(&tds, in.calendars, o.table, now)
 		for _, warning := range warnings {
 			in.warnings = append(in.warnings, fmt.Sprintf("%s/%s: %s", tds.Namespace, tds.Name, warning))
 		}
@@ -162,8 +178,33 @@ func (o *planOptions) plan(tds *schedulev1.TDSet, calendars map[string]*schedule
 	}
 	tds.Namespace = cmp.Or(tds.Namespace, o.namespace)
 	result := planned{tds: tds}
-	result.Timeline, err = timeline.New(tds.Namespace+"/"+tds.Name, rules, from, from.Add(length))
-	return result, err
+	if result.Timeline, err = timeline.New(tds.Namespace+"/"+tds.Name, rules, from, from.Add(length)); err != nil {
+		return result, err
+	}
+	if tds.Spec.Selector != nil {
+		result.stages = validation.Stages(&tds.Spec, o.table)
+	}
+	result.OwnSize, result.IsCap, result.Notes = o.ownSize, tds.Spec.Selector != nil, result.notes()
+	return result, nil
+}
+
+// notes say what a picture of counts cannot show.
+func (p planned) notes() (notes []string) {
+	spec := p.tds.Spec
+	if spec.Kinds != nil {
+		notes = append(notes, "Kinds: "+strings.Join(spec.Kinds, ", ")+".")
+	}
+	var order []string
+	for _, stage := range p.stages {
+		order = append(order, fmt.Sprintf("%s (%s)", stage.Name, scaling.SpellDuration(stage.Timeout)))
+	}
+	if len(order) > 1 {
+		notes = append(notes, "Stages rise in this order and fall in reverse, each within its timeout: "+strings.Join(order, ", ")+".")
+	}
+	if spec.GracePeriod != "" {
+		notes = append(notes, fmt.Sprintf("A workload keeps at least its own size for %s after it is created or its pod template changes.", spec.GracePeriod))
+	}
+	return notes
 }
 
 func (o *planOptions) write(cmd *cobra.Command, plans []planned) error {
@@ -191,36 +232,4 @@ func (o *planOptions) write(cmd *cobra.Command, plans []planned) error {
 		}
 	}
 	return errors.Join(err, w.Flush())
-}
-
-// Programs read this output: keys may be added, but none may change or go.
-type (
-	jsonPlan struct {
-		Namespace  string        `json:"namespace"`
-		Name       string        `json:"name"`
-		OverrideBy string        `json:"overrideBy,omitempty"`
-		Segments   []jsonSegment `json:"segments"`
-	}
-	jsonSegment struct {
-		From        time.Time `json:"from"`
-		Replicas    *int32    `json:"replicas"`
-		MaxReplicas int32     `json:"maxReplicas,omitempty"`
-		Rule        string    `json:"rule"`
-		Suspended   bool      `json:"suspended,omitempty"`
-	}
-)
-
-func writeJSON(w io.Writer, plans []planned) error {
-	list := make([]jsonPlan, len(plans))
-	for i, plan := range plans {
-		list[i] = jsonPlan{Namespace: plan.tds.Namespace, Name: plan.tds.Name, OverrideBy: plan.tds.Annotations[schedulev1.OverrideByAnnotation]}
-		for _, s := range plan.Segments {
-			segment := jsonSegment{From: s.From, MaxReplicas: s.MaxReplicas, Rule: s.Rule, Suspended: s.Suspended}
-			if !s.Released {
-				segment.Replicas = &s.Replicas
-			}
-			list[i].Segments = append(list[i].Segments, segment)
-		}
-	}
-	return writeIndented(w, list)
 }

@@ -184,6 +184,25 @@ func TestValidate(t *testing.T) {
 		{strings.Replace(tdset(""), "selector: {}", "selector: {matchExpressions: }", 1), "-f -", "it is blank, which means any labels", 0},
 		{targeting("v1", "ReplicationController"), "-f -", "0 errors", 0},
 		{targeting("argoproj.io/v1alpha1", "Rollout"), "-f -", "0 errors", 0},
+		{targeting("batch/v1", "CronJob"), "--strict -f -", "0 errors", 0},
+		{targeting("batch/v1beta1", "cronjob"), "-f -", "write apiVersion: batch/v1 and kind: CronJob", 1},
+		{"", "--strict -f " + examples + "whole-namespace.yaml", "0 errors, 0 warnings", 0},
+		{tdset(`kinds: [Deployment, Rollout]`), "-f -", `spec.kinds[1]: Invalid value: "Rollout": write a kind that can be scaled, with its group`, 1},
+		{tdset(`kinds: [rollouts]`), "-f -", `did you mean "Rollout.argoproj.io"?`, 1},
+		{tdset(`kinds: [Deploymnet]`), "-f -", `did you mean "Deployment"?`, 1},
+		{tdset(`kinds: [ScaledObject.keda.io]`), "-f -", `spec.kinds[0]: ScaledObject.keda.io is not a kind that the controller knows`, 0},
+		{tdset(`kinds: [Kafka.kafka.strimzi.io]`), "-f -", "no safe sleep", 1},
+		{tdset(`kinds: [Job]`), "-f -", "name CronJob", 1},
+		{tdset(`kinds: [Deployment.apps, CronJob, ReplicaSet, Widget.example.com]`), "--strict -f -", "0 warnings", 0},
+		{tdset(`kinds: [Notebook.example.com], stages: [{name: a, kinds: [Notebook.example.com]}]`), "--strict -f - --config ../../artifacts/config.yaml", "0 warnings", 0},
+		{tdset(``), "-f - --config " + examples + "shop.yaml", "start it with apiVersion: config.schedule.rs", 1},
+		{tdset(`stages: [{name: a, kinds: [Statefulset]}]`), "-f -", `spec.stages[0].kinds[0]: Invalid value: "Statefulset"`, 1},
+		{tdset(`stages: [{name: a, kinds: [CronJob]}]`), "-f -", "spec.stages[0].kinds: stage a can match no CronJob, since spec.kinds does not have that", 0},
+		{tdset(`stages: [{name: a, selector: {matchLabels: {"a b": c}}}]`), "-f -", "spec.stages[0].selector.matchLabels", 1},
+		{tdset(`stages: [{name: a, selector: {matchLabels: {x: "1"}}}, {name: b, kinds: [Deployment], selector: {matchLabels: {x: "1", z: "2"}}}]`), "-f -", "spec.stages[1]: stage b can match nothing, since earlier", 0},
+		{tdset(`stages: [{name: a, kinds: [StatefulSet]}, {name: b, selector: {}}]`), "--strict -f -", "0 warnings", 0},
+		{strings.Replace(tdset(`stages: [{name: a, selector: {matchLabels: {env: prod}}}]`), "selector: {}", "selector: {matchLabels: {env: dev}}", 1), "-f -", "spec.stages[0].selector: stage a can match nothing", 0},
+		{strings.Replace(container, "defaultReplica: 1", "defaultReplica: 1, schedulingConfig: [{percent: 50}]", 1), "-f -", "spec.schedulingConfig: Invalid value: release, percent and minReplica do not go with container", 1},
 		{aliased(3000), "-f -", "aliases repeat over 8 MiB", 1},
 		{strings.Repeat(aliased(30)+"---\n", 3), "-f -", "document 3: YAML aliases repeat over 8 MiB", 1},
 		{tdset(`schedulingConfig: [&day {startTime: 8, endTime: 9, replica: 1}, {<<: *day, startTime: 7}]`), "--strict -f -", "0 errors", 0},
@@ -193,6 +212,34 @@ func TestValidate(t *testing.T) {
 		stdout, stderr, code := run(t, c.input, "validate "+c.args)
 		if code != c.code || !strings.Contains(stdout+stderr, c.want) {
 			t.Errorf("%s %.200s: exit %d\n%s%swant exit %d and %q", c.args, c.input, code, stdout, stderr, c.code, c.want)
+		}
+	}
+}
+
+func TestAPlanOfRelativeCounts(t *testing.T) {
+	const plan = "plan -f " + examples + "whole-namespace.yaml --from 2027-03-01T07:00 --for 16h"
+	stdout, stderr, _ := run(t, "", plan+" -o json --own-size 5")
+	var plans []struct{ Segments []json.RawMessage }
+	if err := json.Unmarshal([]byte(stdout), &plans); err != nil {
+		t.Fatal(err, stderr)
+	}
+	got, _ := json.Marshal(plans[0].Segments)
+	const want = `[{"from":"2027-03-01T06:00:00Z","replicas":0,"size":0,"rule":"default"},{"from":"2027-03-01T06:50:00Z","replicas":null,"size":5,"rule":"office (lead)"},` +
+		`{"from":"2027-03-01T18:00:00Z","replicas":null,"percent":50,"size":3,"rule":"evening"},{"from":"2027-03-01T21:00:00Z","replicas":0,"size":0,"rule":"default"}]`
+	if string(got) != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+
+	for args, wants := range map[string][]string{
+		"":              {"*  *  %  %  %  0", "50% of own size  evening", "data (10m), backend (5m), other workloads (5m), CronJobs (5m)", "for 15m after it is created"},
+		" --own-size 5": {"5  5  3  3  3  0", "3 (50% of own size)", "64.8 replica-hours"},
+		" -o svg":       {"50% of own size from Mon", "Kinds: *."},
+	} {
+		stdout, _, _ := run(t, "", plan+args)
+		for _, want := range wants {
+			if !strings.Contains(stdout, want) {
+				t.Errorf("with %q the plan lacks %q:\n%s", args, want, stdout)
+			}
 		}
 	}
 }

@@ -12,9 +12,12 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/retry"
 
 	"schedule.rs/tdset-controller/internal/controller/policy"
+	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/scaling"
@@ -64,6 +67,7 @@ func (c *cluster) releaseAll(ctx context.Context, out io.Writer, dryRun bool) er
 		say(out, "warning: some kinds could not be looked up: %v", err)
 	}
 	held, err := c.workloads.ListHeld(ctx, c.namespace, kinds...)
+	err = errors.Join(err, c.checkClaimedKinds(ctx))
 	for _, snapshot := range held {
 		err = errors.Join(err, c.release(ctx, out, snapshot, dryRun))
 	}
@@ -73,16 +77,36 @@ func (c *cluster) releaseAll(ctx context.Context, out io.Writer, dryRun bool) er
 	return err
 }
 
+// checkClaimedKinds fails if a TDSet may hold a kind that only the controller's configuration file describes.
+func (c *cluster) checkClaimedKinds(ctx context.Context) (errs error) {
+	list, err := c.custom.ScheduleV1().TDSets(c.namespace).List(ctx, metav1.ListOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	claimed := sets.New[schema.GroupKind]()
+	for _, tds := range list.Items {
+		claimed.Insert(policy.ClaimOf(&tds).GroupKinds()...)
+	}
+	for kind := range claimed {
+		if _, err := c.workloads.Resolve(ctx, kind); workload.LacksRow(err) {
+			errs = errors.Join(errs, fmt.Errorf("objects of the kind %s may be held too, so the finalizers stay: pass the controller's configuration file with --config", kind))
+		}
+	}
+	return errs
+}
+
 // release does what the controller would do with no TDSet left.
 // An HPA that cannot be changed does not keep its workload asleep.
 func (c *cluster) release(ctx context.Context, out io.Writer, snapshot scaling.Snapshot, dryRun bool) error {
 	plan := scaling.Decide(snapshot, time.Now())
 	errs := plan.Err
 	for _, write := range plan.Writes {
-		verb := "would go"
+		verb, describe := "would go", write.Object.Kind.Describe
 		if !dryRun {
 			after, err := c.workloads.Apply(ctx, write)
-			if err == nil && write.Scale {
+			if err == nil && (write.Scale || write.SetsSize) && after.HasMarks() {
 				// The size is back, so now the record can go.
 				_, err = c.workloads.Apply(ctx, write.Finish(after))
 			}
@@ -92,10 +116,10 @@ func (c *cluster) release(ctx context.Context, out io.Writer, snapshot scaling.S
 			verb = "went"
 		}
 		if write.To == write.Object.Size {
-			say(out, "%s: %v stays at %v, and is no longer held", snapshot.Ref.Namespace, write.Object, write.To)
+			say(out, "%s: %v stays at %v, and is no longer held", snapshot.Ref.Namespace, write.Object, describe(write.To))
 			continue
 		}
-		say(out, "%s: %v %s from %v to %v", snapshot.Ref.Namespace, write.Object, verb, write.Object.Size, write.To)
+		say(out, "%s: %v %s from %v to %v", snapshot.Ref.Namespace, write.Object, verb, describe(write.Object.Size), describe(write.To))
 	}
 	return errs
 }
@@ -124,8 +148,8 @@ func (c *cluster) clearClaims(ctx context.Context, out io.Writer) error {
 // writeHeld lists what a TDSet holds. A failure is only a warning, as the plan is of use without it.
 func (c *cluster) writeHeld(ctx context.Context, out io.Writer, tds *schedulev1.TDSet) error {
 	var custom []*scaling.Kind
-	for _, claimed := range policy.ClaimOf(tds).Kinds {
-		if kind, err := c.workloads.Resolve(ctx, claimed.GroupVersionKind().GroupKind()); err == nil {
+	for _, claimed := range policy.ClaimOf(tds).GroupKinds() {
+		if kind, err := c.workloads.Resolve(ctx, claimed); err == nil {
 			custom = append(custom, kind)
 		}
 	}
@@ -135,7 +159,7 @@ func (c *cluster) writeHeld(ctx context.Context, out io.Writer, tds *schedulev1.
 		for _, o := range snapshot.Objects() {
 			own, recordErr := o.OwnSize(time.Now())
 			if err = errors.Join(err, recordErr); own != nil && o.RecordedBy() == tds.Name {
-				fmt.Fprintf(table, "%s%s\t%v\t%v\n", header, timeline.Printable(o.String()), o.Size, own)
+				fmt.Fprintf(table, "%s%s\t%v\t%v\n", header, timeline.Printable(o.String()), o.Kind.Describe(o.Size), o.Kind.Describe(*own))
 				header = ""
 			}
 		}

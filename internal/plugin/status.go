@@ -56,7 +56,7 @@ func (o *statusOptions) run(cmd *cobra.Command, name string) error {
 	in := &input{}
 	if o.files != nil {
 		var err error
-		if in, err = readFiles(cmd.Context(), o.files, cmd.InOrStdin(), time.Now()); err != nil {
+		if in, err = readFiles(cmd.Context(), o.files, cmd.InOrStdin(), o.table, time.Now()); err != nil {
 			return err
 		}
 		// The warnings are validate's, and know nothing of the cluster's Calendars. The report has its own.

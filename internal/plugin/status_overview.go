@@ -8,7 +8,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/plugin/survey"
+	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
@@ -17,10 +19,7 @@ func writeOverview(w io.Writer, reports []survey.Report) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAMESPACE\tNAME\tCOUNT\tRULE\tNEXT CHANGE\tWORKLOADS\tLEFT ALONE\tREADY\tSAVED CPU\tSAVED GiB\tSTATUS")
 	for _, r := range reports {
-		count, next, cpu, memory := "own size", "-", "-", "-"
-		if r.Replicas != nil {
-			count = fmt.Sprint(*r.Replicas)
-		}
+		count, next, cpu, memory := timeline.Count(scaling.DecisionOf(r.Replicas, r.RelativeCount)), "-", "-", "-"
 		if r.NextChange != nil {
 			next = r.NextChange.Time.Format("Mon Jan 2 15:04 MST")
 		}
@@ -31,7 +30,7 @@ func writeOverview(w io.Writer, reports []survey.Report) error {
 		for _, row := range r.Workloads {
 			if row.State == survey.LeftAlone {
 				leftAlone++
-			} else {
+			} else if !row.OnOff {
 				ready, size = ready+row.Ready, size+row.Size
 			}
 		}

@@ -54,7 +54,7 @@ func writeReports(w io.Writer, reports []survey.Report, width int) (err error) {
 
 // describeSchedule says what a TDSet asks for, by which rule and until when.
 func describeSchedule(r survey.Report) string {
-	count := fmt.Sprintf("%s (%s)", describeCount(r.Replicas, r.IsCap), r.Rule)
+	count := fmt.Sprintf("%s (%s)", describeCount(r.Replicas, r.RelativeCount, r.IsCap), r.Rule)
 	switch {
 	case r.Suspended && r.Rule == "":
 		return "changes no size, since its spec is invalid."
@@ -71,7 +71,7 @@ func describeSchedule(r survey.Report) string {
 	if r.NextChange == nil {
 		return count + ", with no change ahead."
 	}
-	return fmt.Sprintf("%s until %s, then %s.", count, timeline.Moment(r.NextChange.Time), describeCount(r.NextChange.Replicas, r.IsCap))
+	return fmt.Sprintf("%s until %s, then %s.", count, timeline.Moment(r.NextChange.Time), describeCount(r.NextChange.Replicas, r.NextChange.RelativeCount, r.IsCap))
 }
 
 func writeWorkloads(w io.Writer, r survey.Report, width int) error {
@@ -83,19 +83,30 @@ func writeWorkloads(w io.Writer, r survey.Report, width int) error {
 	}
 	var aligned strings.Builder
 	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "  WORKLOAD\tOWN SIZE\tSIZE\tREADY\tSTATE")
+	writeLine := func(name, stage string, cells ...string) {
+		if r.HasStages {
+			cells = append([]string{stage}, cells...)
+		}
+		writeRow(table, append([]string{"  " + name}, cells...)...)
+	}
+	writeLine("WORKLOAD", "STAGE", "OWN SIZE", "SIZE", "READY", "STATE")
 	for _, row := range r.Workloads {
-		own, size, state := "-", fmt.Sprint(row.Size), describeState(row)
+		own, size, ready, state := "-", describeSize(row, row.Size), fmt.Sprint(row.Ready), describeState(row)
 		if row.OwnSize != nil {
-			own = fmt.Sprint(*row.OwnSize)
+			own = describeSize(row, *row.OwnSize)
+		}
+		if row.OnOff {
+			ready = "-"
 		}
 		if hpa := row.HPA; hpa != nil && row.State != survey.LeftAlone {
 			own, size = "HPA "+hpa.OwnBounds, fmt.Sprintf("%d (%s)", row.Size, hpa.Bounds)
+		} else if row.Bounds != nil && row.State != survey.LeftAlone {
+			own, size = row.Bounds.Own, fmt.Sprintf("%d (%s)", row.Size, row.Bounds.Now)
 		}
 		if r.Trial {
 			state = describeTrial(row)
 		}
-		writeRow(table, "  "+row.Kind+"/"+row.Name, own, size, fmt.Sprint(row.Ready), state)
+		writeLine(row.Kind+"/"+row.Name, cmp.Or(row.Stage, "-"), own, size, ready, state)
 	}
 	err := table.Flush()
 	// A long cause must not wrap. kubectl tdset why has all of it.
@@ -119,12 +130,30 @@ var stateWords = map[survey.State]string{
 	survey.Raised: "raised", survey.Awake: "awake", survey.Off: "turned off by its owner", survey.LeftAlone: "left alone",
 }
 
+func describeSize(w survey.Workload, size int32) string {
+	switch {
+	case !w.OnOff:
+		return fmt.Sprint(size)
+	case size > 0:
+		return "on"
+	}
+	return "off"
+}
+
+// describeGoal follows "due to" or "would".
+func describeGoal(w survey.Workload) string {
+	if w.OnOff {
+		return "be turned " + describeSize(w, w.Goal)
+	}
+	return fmt.Sprint("go to ", w.Goal)
+}
+
 func describeState(w survey.Workload) string {
 	switch {
 	case w.State == survey.Due && w.Cause != "":
-		return fmt.Sprintf("due to go to %d: %s", w.Goal, w.Cause)
+		return fmt.Sprintf("due to %s: %s", describeGoal(w), w.Cause)
 	case w.State == survey.Due:
-		return fmt.Sprint("due to go to ", w.Goal)
+		return "due to " + describeGoal(w)
 	case w.Cause != "":
 		return stateWords[w.State] + ": " + w.Cause
 	}
@@ -137,18 +166,21 @@ func describeTrial(w survey.Workload) string {
 	case w.State == survey.LeftAlone:
 		return "would be left alone: " + w.Cause
 	case w.State == survey.Due && w.Cause != "":
-		return fmt.Sprintf("would go to %d now: %s", w.Goal, w.Cause)
+		return fmt.Sprintf("would %s now: %s", describeGoal(w), w.Cause)
 	case w.State == survey.Blocked || w.State == survey.Off:
 		return describeState(w)
 	}
 	var changes []string
 	if w.Goal != w.Size && (w.Lowest == nil || w.Lowest.From != nil) {
-		changes = append(changes, fmt.Sprintf("go to %d now", w.Goal))
+		changes = append(changes, describeGoal(w)+" now")
 	}
 	if lowest := w.Lowest; lowest != nil && lowest.Size == 0 {
 		changes = append(changes, "sleep "+cmp.Or(fromMoment(lowest.From), "now"))
 	} else if lowest != nil {
 		changes = append(changes, fmt.Sprintf("run %d %s", lowest.Size, cmp.Or(fromMoment(lowest.From), "now")))
+	}
+	if w.GraceEnds != nil {
+		changes = append(changes, "keep its size until its grace period ends at "+w.GraceEnds.Format("15:04"))
 	}
 	return "would " + cmp.Or(strings.Join(changes, ", and "), "not be lowered")
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func validateCommand() *cobra.Command {
+func validateCommand(c *cluster) *cobra.Command {
 	var files []string
 	var strict bool
 	cmd := &cobra.Command{
@@ -24,7 +24,7 @@ func validateCommand() *cobra.Command {
 			if files = append(files, args...); len(files) == 0 {
 				return errors.New("say what to check, as in: kubectl tdset validate -f shop.yaml")
 			}
-			in, err := readFiles(cmd.Context(), files, cmd.InOrStdin(), time.Now())
+			in, err := readFiles(cmd.Context(), files, cmd.InOrStdin(), c.table, time.Now())
 			if err != nil {
 				return err
 			}

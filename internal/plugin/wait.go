@@ -75,7 +75,7 @@ func (c *cluster) refresh(ctx context.Context, tdsets []*schedulev1.TDSet, repor
 		}
 		report := found.Reports(tds.Name)
 		// Pods that have settled at some other count are not what was asked for.
-		if len(report) == 0 || report[0].Rule != "override" || !ptr.Equal(report[0].Replicas, countOf(tds.Spec.Override)) {
+		if len(report) == 0 || report[0].Rule != "override" || !ptr.Equal(report[0].Replicas, countOf(tds.Spec.Override)) || report[0].RelativeCount != nil {
 			return fmt.Errorf("TDSet %s/%s: %w", tds.Namespace, tds.Name, errOvertaken)
 		}
 		if err := report[0].WorkloadsErr; err != nil {

@@ -85,7 +85,16 @@ func writeExplanation(w io.Writer, e survey.Explanation, namespace string) {
 	if e.OwnSize != nil {
 		sizes += fmt.Sprintf(" Its own size is %d.", *e.OwnSize)
 	}
+	if e.OnOff {
+		sizes = fmt.Sprintf("%s %s is %s.", e.Kind, e.Name, describeSize(e.Workload, e.Size))
+	}
+	if e.OnOff && e.OwnSize != nil {
+		sizes += fmt.Sprintf(" Its owner has it %s.", describeSize(e.Workload, *e.OwnSize))
+	}
 	say(w, "%s", sizes)
+	if b := e.Bounds; b != nil {
+		say(w, "Its bounds are %s, and its own are %s.", b.Now, b.Own)
+	}
 	if hpa := e.HPA; hpa != nil && hpa.Bounds == hpa.OwnBounds {
 		say(w, "Its HPA %s has its own bounds, %s.", hpa.Name, hpa.Bounds)
 	} else if hpa != nil {
@@ -98,6 +107,9 @@ func writeExplanation(w io.Writer, e survey.Explanation, namespace string) {
 	switch by := e.By; {
 	case by != nil:
 		say(w, "TDSet %s %s", by.Name, describeSchedule(*by))
+		if by.HasStages {
+			say(w, "Stage: %s", e.Stage)
+		}
 		say(w, "State: %s", describeState(e.Workload))
 		if by.Stalled || by.Reason == survey.NotReported {
 			say(w, "The TDSet reports %s. See: kubectl tdset status %s -n %s", by.Reason, by.Name, namespace)
@@ -135,15 +147,17 @@ func advice(e survey.Explanation) string {
 	if by.NextChange == nil || by.OverrideUntil != nil {
 		end = " --for 2h"
 	}
-	isLowered := e.OwnSize != nil && e.Goal < *e.OwnSize || e.State == survey.Lowered
+	isLowered := e.OwnSize != nil && e.Goal < *e.OwnSize || e.State == survey.Lowered || e.State == survey.Asleep && e.Bounds != nil
 	switch {
 	case e.State == survey.Failed || e.State == survey.NotReady && !isLowered:
 		return fmt.Sprintf("Another count will not help: its pods have to be mended. See: kubectl describe %s/%s", strings.ToLower(e.Kind), e.Name)
 	case isLowered:
 		return fmt.Sprintf("To wake %s: kubectl tdset wake %s%s", them, by.Name, end)
+	case e.State == survey.Off && !e.ViaScale:
+		return fmt.Sprintf("To start it, deploy it turned on. See: kubectl describe %s/%s", strings.ToLower(e.Kind), e.Name)
 	case e.State == survey.Off && (by.IsCap || by.Replicas == nil):
 		return fmt.Sprintf("To start it, deploy it with a size. While the TDSet is awake, this does too: kubectl scale %s/%s --replicas 1", strings.ToLower(e.Kind), e.Name)
-	case by.IsCap || by.Replicas == nil && !by.OwnsTarget:
+	case by.IsCap || e.OnOff || by.Replicas == nil && !by.OwnsTarget:
 		return fmt.Sprintf("To stop %s: kubectl tdset sleep %s%s", them, by.Name, end)
 	}
 	return fmt.Sprintf("To run another count: kubectl tdset override %s --replicas %d --for 2h", by.Name, e.Goal+1)

@@ -16,7 +16,14 @@ var cloudNativePG = schema.GroupKind{Group: "postgresql.cnpg.io", Kind: "Cluster
 
 // losesData reports whether lowering the workload is known to destroy data, and is not allowed to. o may be nil.
 func (o *Object) losesData() bool {
-	return o != nil && (o.deletesClaims || o.Kind.GroupKind == cloudNativePG) && !o.allowsDataLoss
+	if o == nil || o.allowsDataLoss {
+		return false
+	}
+	if owner := o.PodOwner(); owner != o && owner.allowsDataLoss {
+		return false
+	}
+	scalesCloudNativePG := o.Kind.GroupKind == cloudNativePG && o.Kind.ViaScale() || o.Names != nil && o.Names.GroupKind == cloudNativePG
+	return o.PodOwner().deletesClaims || scalesCloudNativePG
 }
 
 // LosesDataAt reports whether scaling the workload to size would delete volumes.
@@ -25,12 +32,12 @@ func (o *Object) LosesDataAt(size int32) bool { return o.losesData() && size < o
 // protectData takes out of a goal whatever would take the workload below its present size. It may still be raised.
 func (plan *Plan) protectData(goal Write, h withRecord, size int32) Write {
 	limit := goal.To.Min
-	if h.Target != nil {
-		if goal.To.Max < h.ownSize().Max {
-			// Its HPA is never capped.
+	if h.Size.isBounds() {
+		if goal.To.effective().Max < h.ownSize().effective().Max {
+			// Its HPA or ScaledObject is never capped.
 			goal = release(h)
 		}
-		limit = goal.To.Max
+		limit = goal.To.effective().Max
 	}
 	if limit < size && goal.To != h.Size {
 		plan.blockedSize = &limit
@@ -42,7 +49,9 @@ func (plan *Plan) protectData(goal Write, h withRecord, size int32) Write {
 // reportDataLoss says that a workload is not lowered: as a warning under a selector, and else as a Stall.
 func (plan *Plan) reportDataLoss(w *Object) {
 	cause := "it has whenScaled: Delete"
-	if !w.deletesClaims {
+	if owner := w.PodOwner(); owner != w && owner.deletesClaims {
+		cause = owner.String() + " has whenScaled: Delete"
+	} else if !w.deletesClaims {
 		cause = "CloudNativePG deletes those of each instance that it removes"
 	}
 	message := fmt.Sprintf("%v will not be lowered, because that would delete volumes: %s. To allow that, annotate it with %s=true.", w, cause, allowDataLossAnnotation)

@@ -7,14 +7,14 @@ import "time"
 // Decide finds the holder afresh each time. With no holder the objects get their
 // own sizes back, so neither a deletion nor a hand-over is a special case.
 func Decide(s Snapshot, now time.Time) Plan {
-	plan := Plan{Unselectable: s.whyUnselectable()}
+	plan := Plan{Unselectable: s.whyUnselectable(), template: s.templateChange(now)}
 	plan.Holder, plan.Conflict = s.Holder()
 	for _, o := range s.Objects() {
 		if err := plan.addObject(s, o, now); err != nil {
 			// Without the own size, no change to either object is safe.
 			plan = Plan{Holder: plan.Holder, Conflict: plan.Conflict, Unselectable: plan.Unselectable, Err: err, Memory: s.Memory}
 			if w := s.Workload; w != nil {
-				plan.Size = OwnAndGoal{Own: w.Size, Goal: w.Size}
+				plan.addSizes(withRecord{Object: w}, Write{To: w.Size})
 			}
 			return plan
 		}
@@ -24,6 +24,10 @@ func Decide(s Snapshot, now time.Time) Plan {
 	}
 	if s.Workload != nil {
 		plan.trackStart(s, now)
+		plan.warnOfIgnoredCount(s.Workload)
+	}
+	if plan.Holder.HasStages() {
+		plan.addStep(s.Workload)
 	}
 	return plan
 }
@@ -43,21 +47,28 @@ func (plan *Plan) addObject(s Snapshot, o *Object, now time.Time) error {
 
 	// 2. Work out where the object should end up.
 	goal := s.goal(plan.Holder, current)
+	goal = plan.spare(s, goal, current, now)
 	if s.Workload.losesData() {
-		goal = plan.protectData(goal, current, s.Workload.Size.Min)
+		goal = plan.protectData(goal, current, s.Workload.Replicas())
 	}
-	history = history.observe(current, goal, s.template(), plan.Holder, now)
+	goal = plan.awaitStage(s, goal, current)
+	history = history.observe(current, goal, plan.template, plan.Holder, now)
 	if ends := history.pauseEnds(goal.To, plan.Holder); now.Before(ends) {
 		goal = keep(current, plan.Holder)
 		plan.wakeBy(ends)
 	}
-	if o == s.Workload && plan.Holder.scalesNow() && !o.losesData() {
+	if o == s.Workload && plan.Holder.scalesNow() && o.Kind.ViaScale() && !o.losesData() {
 		var wakeAt time.Time
 		goal, wakeAt = plan.Holder.addRecordAhead(goal, current, now)
 		plan.wakeBy(wakeAt)
 	}
+	if o == s.Workload && goal.Record != nil && plan.Holder.scalesNow() && plan.Holder.GracePeriod > 0 {
+		goal.Record.Template = plan.template
+	}
 	plan.Held = plan.Held || stored != nil && (goal.To != o.Size || goal.Record != nil && !now.Before(goal.Record.From))
-	plan.addSizes(current, goal)
+	if o == s.Workload || o == s.autoscaler() {
+		plan.addSizes(current, goal)
+	}
 	plan.addHealth(s, current, goal, now)
 
 	// 3. List the requests that take it there.
@@ -85,18 +96,18 @@ func (s Snapshot) goal(holder *Policy, h withRecord) Write {
 		return keep(h, nil)
 	case holder == nil || holder.Suspended:
 		return release(h)
-	case holder.Unclaimed:
+	case holder.Unclaimed || s.Workload != nil && !holder.Claims(s.Ref.GroupKind):
 		// It changes no size yet, but must not keep another TDSet's deletion waiting.
 		return keep(h, holder)
 	case isHPA && s.Workload == nil:
 		return keep(h, holder)
-	case isHPA:
-		return holder.autoscalerGoal(h)
-	case holder.OwnsTarget:
+	case isHPA && s.Workload.Kind.ignoresHPAs:
+		return release(h)
+	case !isHPA && holder.OwnsTarget:
 		// The TDSet controller sets the size of its own Deployment, which needs no record.
 		return Write{Object: h.Object, To: h.Size}
 	}
-	return holder.workloadGoal(h)
+	return h.Kind.driver.goal(holder, h)
 }
 
 // isLeftAlone picks out an object that no TDSet holds, on which a user has written schedule.rs/own-size by hand.

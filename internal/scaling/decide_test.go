@@ -68,7 +68,7 @@ func count(n int32, edits ...func(*Policy)) *Policy {
 	return p
 }
 
-func selector(p *Policy)  { p.Scope = Scope{Selector: labels.Everything()} }
+func selector(p *Policy)  { p.Scope = Scope{Selector: labels.Everything(), Kinds: Table{}.All()} }
 func suspended(p *Policy) { p.Suspended = true }
 func deleting(p *Policy)  { p.Deleting = true }
 func elsewhere(p *Policy) { p.Target.Name = "other" }
@@ -96,7 +96,7 @@ func requests(plan Plan) string {
 				patch += " by " + w.Record.By
 			}
 		}
-		if w.SetsBounds {
+		if w.SetsSize {
 			patch = fmt.Sprintf("bounds %v and %s", w.To, patch)
 		}
 		if w.Patch {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 )
 
@@ -19,12 +18,11 @@ const lastAppliedKey = corev1.LastAppliedConfigAnnotation
 // lastApplied is what matters of that manifest.
 type lastApplied struct {
 	checksum uint32
-	// size has a value for each of the kind's sizeFields that the manifest states.
-	// It is read only while the object has a record.
-	size   [2]int32
-	states [2]bool
+	// states has the fields of size that the manifest states. Both are read only while the object has a record.
+	states [fieldCount]bool
 	// isCopy says that the manifest was made from the held object, and so only repeats our size.
 	isCopy bool
+	size   Size
 }
 
 func (k *Kind) readLastApplied(text string, hasMarks bool) lastApplied {
@@ -34,10 +32,7 @@ func (k *Kind) readLastApplied(text string, hasMarks bool) lastApplied {
 		return a
 	}
 	a.isCopy = strings.Contains(text, `"`+heldKey+`"`)
-	for n, field := range k.sizeFields {
-		size, found, _ := unstructured.NestedInt64(manifest, field...)
-		a.size[n], a.states[n] = int32(size), found
-	}
+	a.size, a.states = k.readSize(manifest)
 	return a
 }
 
@@ -49,39 +44,44 @@ func (a lastApplied) String() string { return fmt.Sprintf("%x", a.checksum) }
 func (o *Object) ownSizeSince(record Record) Size {
 	if o.ownership.editedAt > 0 && o.ownership.editedAt >= o.ownership.sizeSetAt {
 		// Someone has written the own size into the record, after the last deploy.
-		return record.Own
+		return o.complete(record.Own)
 	}
-	own := record.Own.fields()
-	for n := range o.Kind.sizeFields {
-		if size, stated := o.statedSince(record, n); stated {
-			own[n] = size
+	own := record.Own
+	for n, field := range o.Kind.fields {
+		if field == nil {
+			continue
+		}
+		if source, stated := o.statedSince(record, n); stated {
+			own = own.take(n, source)
 		}
 	}
-	if o.Target != nil {
-		own[0] = min(own[0], own[1])
+	if own.isBounds() && own.Min > own.Max {
+		own.Min = own.Max
 	}
-	return Size{Min: own[0], Max: own[1]}
+	return o.complete(own)
 }
 
-// statedSince returns the value that a deploy has stated for the nth of the kind's sizeFields, if one has.
-func (o *Object) statedSince(record Record, n int) (size int32, stated bool) {
-	size, setBy := o.Size.fields()[n], o.ownership.setBy[n]
-	isOurSize := size == record.Wrote.fields()[n]
+// statedSince reports whether a deploy has stated the nth of the kind's fields, and returns a size with that value.
+func (o *Object) statedSince(record Record, n int) (source Size, stated bool) {
+	setBy, isOurSize := o.ownership.setBy[n], o.Size.hasSame(n, record.Wrote)
 	switch {
-	case o.ownership.byGitOps && (isOurSize || record.found != nil && size == record.found.fields()[n]):
+	case n == switchField && !isOurSize && o.Size.value(n) == nil:
+		// Taking a switch off is how people turn it off, and what is absent has no owner.
+		return o.Size, true
+	case o.ownership.byGitOps && (isOurSize || record.found != nil && o.Size.hasSame(n, *record.found)):
 		// It has only repeated the size that it found. If that is really what Git says, it will apply it again after the release.
-		return 0, false
+		return Size{}, false
 	case setBy == aClientSideApply && !o.applied.states[n] && o.marks != nil:
-		// The size was taken out of the manifest, and the API server has put its default of 1 there.
-		return 0, false
+		// The size was taken out of the manifest, and the API server has put its default there.
+		return Size{}, false
 	case setBy == aDeploy, setBy == aClientSideApply:
-		return size, true
+		return o.Size, true
 	case setBy == aCopy && !isOurSize && (o.ownership.noteIsOurs || record.isFormat1()):
 		// Someone has changed the size in an export. In a backup of format 2 it may
 		// differ for another reason: Wrote is updated a moment after the size.
-		return size, true
+		return o.Size, true
 	}
 	// If kubectl apply states the very size that is held, it changes no field and owns none. Only its annotation shows it.
 	appliedAgain := !record.isFormat1() && record.Applied != o.applied.String()
-	return o.applied.size[n], appliedAgain && o.applied.states[n] && !o.applied.isCopy
+	return o.applied.size, appliedAgain && o.applied.states[n] && !o.applied.isCopy
 }

@@ -11,8 +11,7 @@ import (
 // The snapshot must already contain the updated object. keeper is the TDSet that does not let the update's size through, or nil.
 func Guard(s Snapshot, old, updated *Object, now time.Time) (patch []webhook.Operation, keeper *Policy) {
 	record, err := old.Record(now)
-	// A patch that adds a field to a missing spec would make the API server refuse the update.
-	if record == nil || err != nil || updated.hasNoSpec {
+	if record == nil || err != nil || updated.Kind != old.Kind {
 		return nil, nil
 	}
 	// The update may drop the record, as kubectl replace does, or come on top of a deploy that is not recorded yet.
@@ -23,15 +22,24 @@ func Guard(s Snapshot, old, updated *Object, now time.Time) (patch []webhook.Ope
 		w.To = old.Size
 		return append(w.recordOperations(), w.sizeOperations()...), nil
 	}
-	s.Memory = Memory{{uid: updated.UID, record: record, found: &old.Size}}
+	s.Memory = Memory{{uid: updated.UID, kind: old.Kind, record: record, found: &old.Size}}
+	if old.Target == nil && old.template != updated.template {
+		s.Memory[0].template.Checksum = old.template
+	}
 
 	plan := Decide(s, now)
 	for _, w := range plan.Writes {
-		// A release is left to the controller, which also removes our field ownership.
-		if w.Object != updated || w.Record == nil || w.releases {
+		// A release is left to the controller, which also removes our field ownership. A grace period
+		// has to begin within the request, or kubectl rollout status would be content with no pod.
+		inGrace := !plan.GraceEnds.IsZero()
+		if w.Object.UID != updated.UID || w.Record == nil || w.releases && !inGrace {
 			continue
 		}
-		if patch = w.recordOperations(); w.Scale || w.SetsBounds {
+		if plan.Holder.HasStages() && !inGrace && (w.Scale || w.SetsSize) {
+			// Only the leader knows whether it is this stage's turn for another size.
+			w.To, w.Record.Wrote = old.Size, old.Size
+		}
+		if patch = w.recordOperations(); w.Scale || w.SetsSize {
 			return append(patch, w.sizeOperations()...), plan.Holder
 		}
 	}

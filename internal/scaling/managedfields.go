@@ -16,6 +16,14 @@ func mentions(entry metav1.ManagedFieldsEntry, name string) bool {
 	return entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+name+`"`))
 }
 
+var spec = path{"spec"}
+
+// ownsWholeSpec reports whether an entry has the spec as one value, which is how an atomic one is owned.
+func ownsWholeSpec(entry metav1.ManagedFieldsEntry) bool {
+	var top map[string]json.RawMessage
+	return entry.FieldsV1 != nil && json.Unmarshal(entry.FieldsV1.GetRawBytes(), &top) == nil && string(top["f:spec"]) == "{}"
+}
+
 // findField looks for a field in a manager's entry. It returns a JSON pointer to the
 // largest part of the entry that holds nothing else, and "" is the whole entry.
 func findField(entry metav1.ManagedFieldsEntry, path []string) (pointer string, found bool) {

@@ -28,14 +28,15 @@ func (m Memory) has(uid types.UID) bool {
 }
 
 type history struct {
-	uid types.UID
+	uid  types.UID
+	kind *Kind
 	// record is the object's last record, and size its last size.
 	record *Record
 	size   Size
 	// found is its last size that no deploy had set.
 	found *Size
-	// template is the checksum of the workload's last pod template.
-	template uint32
+	// template is the workload's last pod template.
+	template TemplateChange
 	// atGoal says that the object had the size that we wanted when it was last seen.
 	atGoal bool
 	// released says that it has its own size back, and only the record is left to remove.
@@ -56,6 +57,8 @@ func (h history) isAheadOfBoundary(stored *Record, now time.Time) bool {
 // recall returns the record to work from, which is nearly always the stored one.
 func (h history) recall(o *Object, stored *Record) *Record {
 	switch {
+	case h.kind != nil && h.kind.noteField != o.Kind.noteField:
+		// What is remembered is of another field.
 	case stored != nil && h.released:
 		// The size is its owner's again, so a kubectl scale since the release must stay.
 		return &Record{By: stored.By, Own: o.Size, Wrote: o.Size}
@@ -69,12 +72,12 @@ func (h history) recall(o *Object, stored *Record) *Record {
 }
 
 // observe adds what is seen now to the history.
-func (h history) observe(current withRecord, goal Write, template uint32, holder *Policy, now time.Time) history {
+func (h history) observe(current withRecord, goal Write, template TemplateChange, holder *Policy, now time.Time) history {
 	switch {
-	case template != h.template || goal.Record == nil:
+	case template.Checksum != h.template.Checksum || goal.Record == nil:
 		// A write that changes the pod template is a deploy, and never a rival's.
 		h.rival = nil
-	case h.atGoal && h.record != nil && isUndo(h.size, current.Size, goal.To):
+	case h.atGoal && h.record != nil && isUndo(h.size.effective(), current.Size.effective(), goal.To.effective()):
 		h.rival = h.rival.count(overturn{
 			manager: current.ownership.manager, at: now, sinceOurWrite: now.Sub(h.wroteAt),
 			keptOwnSize: goal.Record.Own == h.record.Own, revision: holder.Revision,
@@ -85,7 +88,7 @@ func (h history) observe(current withRecord, goal Write, template uint32, holder
 	}
 	// The record is remembered with its own size up to date, because our next write erases the deploy's trace.
 	h.record = keep(current, nil).Record
-	h.size, h.template, h.atGoal = current.Size, template, current.Size == goal.To
+	h.kind, h.size, h.template, h.atGoal = current.Kind, current.Size, template, current.Size == goal.To
 	h.released = h.atGoal && current.record != nil && goal.Record == nil
 	if h.atGoal {
 		h.record = goal.Record
@@ -98,10 +101,10 @@ func isUndo(wrote, current, goal Size) bool {
 	return current.Min != wrote.Min && goal.Min == wrote.Min || current.Max != wrote.Max && goal.Max == wrote.Max
 }
 
-// retryOverruledAt returns when to try again if a policy has changed the bounds of our last write, or else zero.
+// retryOverruledAt returns when to try again if a policy has changed the size in our last patch, or else zero.
 // Each try changes managedFields, so its own watch event would otherwise start the next.
 func (h history) retryOverruledAt(w Write, stored *Record) time.Time {
-	if w.SetsBounds && stored != nil && stored.Wrote == w.To && !w.Object.ownership.isDeployed() && !h.wroteAt.IsZero() {
+	if w.SetsSize && stored != nil && stored.Wrote == w.To && !w.Object.ownership.isDeployed() && !h.wroteAt.IsZero() {
 		return h.wroteAt.Add(status.RetryEvery)
 	}
 	return time.Time{}

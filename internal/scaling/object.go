@@ -2,9 +2,7 @@ package scaling
 
 import (
 	"cmp"
-	"encoding/json"
 	"hash/crc32"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +10,6 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 )
 
@@ -35,6 +32,9 @@ type Object struct {
 	ReplicaFailure string
 	// Target is what an HPA scales.
 	Target *Ref
+	// Names is the workload whose pods or template the object uses, as a ScaledObject does. ScalesNamed says that it sets that one's size too.
+	Names       *Ref
+	ScalesNamed bool
 	// Whole is all of a Deployment that a TDSet or a Book owns, since drift in any field
 	// is undone there. As protobuf it takes a fifth of the memory.
 	Whole []byte
@@ -42,11 +42,19 @@ type Object struct {
 	marks     *marks
 	ownership ownership
 	applied   lastApplied
-	// template is a checksum of the pod template.
-	template uint32
-	// A custom kind may have no spec, no size, no status, or no status.readyReplicas.
-	hasNoSpec, hasNoSize, hasNoStatus, hasNoReady bool
-	excluded, hasAnnotations                      bool
+	// named is the workload in Names. It is set only in a Snapshot.
+	named *Object
+	// noReturn says why the object would not wake as it was.
+	noReturn string
+	// template is a checksum of the pod template, or 0 if there is none. That has not changed since the Unix time templateAt.
+	templateAt int64
+	template   uint32
+	// These three are as in Row. aboveIdle is the lowest minimum that a ScaledObject with an idleReplicaCount may have.
+	awakeSize, shards, jobs, aboveIdle int32
+	missingParents                     [fieldCount]uint8
+	// A custom kind may have no size, no status, or no status.readyReplicas.
+	hasNoSize, hasNoStatus, hasNoReady bool
+	excluded, hasAnnotations           bool
 	// StatusLags says that Pods and Ready may still be those of an earlier size.
 	StatusLags bool
 	// deletesClaims says that lowering the workload deletes the volume claims of the pods that go.
@@ -92,49 +100,6 @@ func FromHPA(h *autoscalingv2.HorizontalPodAutoscaler) *Object {
 	}.WithMetadata(h)
 }
 
-// hugeQuantity matches a value such as "1e-999999999", which a CRD may admit, and which would take hours to decode.
-var hugeQuantity = regexp.MustCompile(`"\s*[+-]?[0-9.]*[eE][+-]?[0-9]{3,}\s*"`)
-
-// FromCustom trims an object of a custom kind. A size that is missing counts as 1, as in a Deployment.
-func FromCustom(kind *Kind, u *unstructured.Unstructured) *Object {
-	field := kind.sizeFields[0]
-	spec, _, _ := unstructured.NestedFieldNoCopy(u.Object, field[:len(field)-1]...)
-	size, hasSize, _ := unstructured.NestedInt64(u.Object, field...)
-	if !hasSize {
-		size = 1
-	}
-	ready, hasReady, _ := unstructured.NestedInt64(u.Object, "status", "readyReplicas")
-	pods, _, _ := unstructured.NestedInt64(u.Object, kind.podsField...)
-	if !hasReady {
-		ready = pods
-	}
-	// Kinds that are modelled on a Deployment or a StatefulSet have these fields.
-	template, _, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "template")
-	observed, _, _ := unstructured.NestedInt64(u.Object, "status", "observedGeneration")
-	whenScaled, _, _ := unstructured.NestedString(u.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled")
-	encoded, err := json.Marshal(template)
-	var pod corev1.PodTemplateSpec
-	// A field of that name which is no pod template has no requests.
-	_ = json.Unmarshal(hugeQuantity.ReplaceAll(encoded, []byte(`"0"`)), &pod)
-	return Object{
-		Kind: kind, Size: Size{Min: int32(size)}, Pods: int32(pods), Ready: int32(ready),
-		PodRequests: RequestsOf(&pod.Spec), ReplicaFailure: replicaFailureOf(u), StatusLags: lags(observed, u.GetGeneration()),
-		hasNoSpec: spec == nil, hasNoSize: !hasSize, hasNoReady: !hasReady, hasNoStatus: u.Object["status"] == nil,
-		template: checksum(encoded, err), deletesClaims: whenScaled == "Delete",
-	}.WithMetadata(u)
-}
-
-func replicaFailureOf(u *unstructured.Unstructured) string {
-	conditions, _, _ := unstructured.NestedSlice(u.Object, "status", "conditions")
-	for _, condition := range conditions {
-		if c, _ := condition.(map[string]any); c["type"] == "ReplicaFailure" && c["status"] == "True" {
-			message, _ := c["message"].(string)
-			return cmp.Or(message, "ReplicaFailure")
-		}
-	}
-	return ""
-}
-
 // lags reports whether a status is for an earlier spec. Not every kind says which spec it is for.
 func lags(observed, generation int64) bool { return observed != 0 && observed < generation }
 
@@ -154,7 +119,7 @@ func (o Object) WithScale(size, pods int32) *Object {
 func (o Object) WithMetadata(from metav1.Object) *Object {
 	o.ObjectMeta = metav1.ObjectMeta{
 		Namespace: from.GetNamespace(), Name: from.GetName(), UID: from.GetUID(),
-		ResourceVersion: from.GetResourceVersion(), DeletionTimestamp: from.GetDeletionTimestamp(),
+		ResourceVersion: from.GetResourceVersion(), CreationTimestamp: from.GetCreationTimestamp(), DeletionTimestamp: from.GetDeletionTimestamp(),
 	}
 	if owner := metav1.GetControllerOf(from); owner != nil {
 		o.OwnerReferences = []metav1.OwnerReference{*owner}
@@ -162,7 +127,7 @@ func (o Object) WithMetadata(from metav1.Object) *Object {
 	annotations := from.GetAnnotations()
 	o.Labels, o.excluded, o.hasAnnotations = pack(from.GetLabels()), annotations[excludeAnnotation] == "true", len(annotations) > 0
 	o.allowsDataLoss = annotations[allowDataLossAnnotation] == "true"
-	o.marks = o.Kind.readMarks(from)
+	o.marks, o.templateAt = o.Kind.readMarks(from), o.Kind.templateWrittenAt(from)
 	o.ownership = o.Kind.readOwnership(from, o.marks != nil)
 	o.applied = o.Kind.readLastApplied(annotations[lastAppliedKey], o.marks != nil)
 	return &o
@@ -188,5 +153,34 @@ func (o *Object) mayScaleToZero() bool {
 
 // IsSettled reports whether the workload has as many pods as its size, all ready.
 func (o *Object) IsSettled() bool {
-	return o.hasNoStatus || o.Pods == o.Size.Min && o.Ready == o.Size.Min
+	return o.hasNoStatus || o.Pods == o.Replicas() && o.Ready == o.Replicas()
+}
+
+// NeedsScale reports whether only /scale can say what size the object has.
+func (o *Object) NeedsScale() bool { return o.Kind.IsGuessed || o.hasNoSize }
+
+// Replicas returns how many pods a workload is to run at its present size.
+func (o *Object) Replicas() int32 { return o.replicasAt(o.Size) }
+
+// replicasAt is plain for all but a ScaledObject, where KEDA picks a number between the bounds.
+func (o *Object) replicasAt(size Size) int32 {
+	if !size.isBounds() || size.isPaused() {
+		return size.effective().Min
+	}
+	var running int32
+	if o.named != nil {
+		running = o.named.Size.Min
+	}
+	if o.aboveIdle > 0 && running < o.aboveIdle {
+		return running
+	}
+	return min(max(running, size.Min), size.Max)
+}
+
+// PodsAt returns the pods of so many replicas.
+func (o *Object) PodsAt(replicas int32) Pods {
+	if o.Kind.row.startsJobs {
+		return Pods{}
+	}
+	return o.PodRequests.Times(replicas * max(1, o.shards))
 }

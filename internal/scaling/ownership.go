@@ -25,8 +25,8 @@ type ownership struct {
 	manager string
 	// These are Unix times. editedAt is when someone edited the annotation schedule.rs/own-size, or else 0.
 	sizeSetAt, editedAt int64
-	// setBy has an entry for each of the kind's sizeFields.
-	setBy           [2]writeKind
+	// setBy has an entry for each of the kind's fields.
+	setBy           [fieldCount]writeKind
 	weOwnASizeField bool
 	// byGitOps says that one of the gitOpsManagers owns the size or the last-applied annotation.
 	byGitOps bool
@@ -37,6 +37,8 @@ type ownership struct {
 	ourEntries []int
 	// disown has the parts of managedFields to remove, so that the size has no owner, and the record none but us.
 	disown []string
+	// emptied has each entry that this may leave with nothing.
+	emptied []string
 }
 
 // writeKind is how a field was set. Where several managers own it, the last in this list counts.
@@ -63,7 +65,10 @@ func (k *Kind) readOwnership(obj metav1.Object, hasMarks bool) (o ownership) {
 		if entry.Manager == FieldManager && !isOurChild {
 			o.ourEntries = append(o.ourEntries, i)
 		}
-		parts := o.readSizeOwner(entry, k.sizeFields, obj.GetCreationTimestamp())
+		parts := o.readSizeOwner(entry, k.ownedFields(entry), obj.GetCreationTimestamp())
+		if k.row.atomicSpec && entry.Manager != FieldManager && ownsWholeSpec(entry) {
+			o.emptied, parts = append(o.emptied, fmt.Sprint("/metadata/managedFields/", i)), []string{pointerToField(spec)}
+		}
 		if hasMarks {
 			parts = append(parts, o.readRecordOwner(entry)...)
 		}
@@ -74,9 +79,20 @@ func (k *Kind) readOwnership(obj metav1.Object, hasMarks bool) (o ownership) {
 	return o
 }
 
+// ownedFields returns the fields by which an entry would own the size.
+func (k *Kind) ownedFields(entry metav1.ManagedFieldsEntry) [fieldCount]path {
+	if k.row.atomicSpec && ownsWholeSpec(entry) {
+		return [fieldCount]path{switchField: spec}
+	}
+	return k.fields
+}
+
 // readSizeOwner notes what an entry owns of the size, and returns those parts of the entry.
-func (o *ownership) readSizeOwner(entry metav1.ManagedFieldsEntry, sizeFields [][]string, created metav1.Time) (parts []string) {
+func (o *ownership) readSizeOwner(entry metav1.ManagedFieldsEntry, sizeFields [fieldCount]path, created metav1.Time) (parts []string) {
 	for n, field := range sizeFields {
+		if field == nil {
+			continue
+		}
 		part, owns := findField(entry, field)
 		if !owns {
 			continue
@@ -105,14 +121,14 @@ func (o *ownership) readRecordOwner(entry metav1.ManagedFieldsEntry) (parts []st
 		o.noteIsOurs = o.noteIsOurs || mentions(entry, heldKey)
 		return nil
 	}
-	notePart, ownsNote := findField(entry, []string{"metadata", "annotations", heldKey})
+	notePart, ownsNote := findField(entry, annotation(heldKey))
 	if ownsNote {
 		// Only what creates a Deployment, or applies all of it, owns its selector.
 		_, isCreator := findField(entry, []string{"spec", "selector"})
 		o.noteIsOthers, o.noteIsRestored = true, o.noteIsRestored || isCreator
 		parts = append(parts, notePart)
 	}
-	if part, owns := findField(entry, []string{"metadata", "annotations", ownSizeKey}); owns {
+	if part, owns := findField(entry, annotation(ownSizeKey)); owns {
 		if !ownsNote {
 			o.editedAt = timeOf(entry)
 		}
@@ -140,7 +156,7 @@ func kindOfWrite(entry metav1.ManagedFieldsEntry, created metav1.Time) writeKind
 func (o ownership) sizeHasOwner() bool { return o.manager != "" || o.weOwnASizeField }
 
 // isDeployed reports whether a deploy owns the size.
-func (o ownership) isDeployed() bool { return max(o.setBy[0], o.setBy[1]) >= aClientSideApply }
+func (o ownership) isDeployed() bool { return slices.Max(o.setBy[:]) >= aClientSideApply }
 
 // noteWasReplaced reports whether someone else has written the annotation schedule.rs/held since we did.
 func (o ownership) noteWasReplaced() bool { return o.noteIsOthers && !o.noteIsOurs }

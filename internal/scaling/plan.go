@@ -2,6 +2,7 @@ package scaling
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"schedule.rs/tdset-controller/internal/kube/alarm"
@@ -16,8 +17,13 @@ type Plan struct {
 	Held, PassedOver bool
 	// Unselectable says why no selector scales the workload, whichever TDSet may hold it.
 	Unselectable string
-	// Size is for the workload, and Bounds for its HPA.
+	// Size is the workload's replicas, and Bounds those of its HPA. A ScaledObject has both.
 	Size, Bounds OwnAndGoal
+	// Step is set, and HasStep true, if Holder has stages.
+	Step    Step
+	HasStep bool
+	// GraceEnds is set while the grace period keeps the workload from being lowered.
+	GraceEnds time.Time
 	// Starting is set while the pods of a workload that we raised are awaited.
 	Starting *Progress
 	// AwaitsStatus says that a record is kept until Holder's status lists the start.
@@ -34,7 +40,8 @@ type Plan struct {
 	// blockedSize is the size that the workload was not lowered to, to protect its data.
 	blockedSize *int32
 	// before is how the workload was doing before it was lowered, by the objects' records.
-	before Health
+	before   Health
+	template TemplateChange
 }
 
 // OwnAndGoal is an object's own size, and the size that it is to have now.
@@ -56,9 +63,21 @@ func (plan *Plan) wakeBy(at time.Time) { plan.WakeAt = alarm.Earliest(plan.WakeA
 func (plan *Plan) addSizes(current withRecord, goal Write) {
 	sizes := OwnAndGoal{Own: current.ownSize(), Goal: goal.To}
 	if current.Target == nil {
-		plan.Size = sizes
-	} else {
+		plan.Size = OwnAndGoal{Own: Size{Min: current.replicasAt(sizes.Own)}, Goal: Size{Min: current.replicasAt(sizes.Goal)}}
+	}
+	if sizes.Own.isBounds() && !sizes.Own.isPaused() {
 		plan.Bounds = sizes
+	}
+}
+
+// warnOfIgnoredCount is for a named target that has a number of pods, and that we can only turn on and off.
+func (plan *Plan) warnOfIgnoredCount(w *Object) {
+	holder, own := plan.Holder, plan.Size.Own.Min
+	if !holder.scalesNow() || holder.Selector != nil || !w.Kind.IsSwitch() || !w.Kind.IsCounted() {
+		return
+	}
+	if size := holder.sizeFor(own); size > 0 && size != own && own > 0 {
+		plan.Warnings = append(plan.Warnings, fmt.Sprintf("%v can only be turned on and off, so it runs its own %d pods and not %d.", w, own, size))
 	}
 }
 

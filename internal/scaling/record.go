@@ -1,6 +1,7 @@
 package scaling
 
 import (
+	"cmp"
 	"encoding/json"
 	"time"
 
@@ -21,6 +22,8 @@ type Record struct {
 	Applied string
 	// Before is how the workload was doing when we last lowered it.
 	Before Health
+	// Template is stored only under a grace period.
+	Template TemplateChange
 	// found is the size that the object last had while no deploy owned it, if the process knows. It is not stored.
 	found *Size
 }
@@ -29,7 +32,7 @@ func (r Record) isFormat1() bool { return r.Applied == "" }
 
 // These are stored in users' clusters, so every later version must read them.
 const (
-	// ownSizeKey is an annotation and, on a Deployment, a label too: "3", or "2-10" for an HPA.
+	// ownSizeKey is an annotation and, on a Deployment, a label too: "3", "2-10" for an HPA, or "false" for a CronJob.
 	ownSizeKey = "schedule.rs/own-size"
 	// heldKey is an annotation with a note in JSON.
 	heldKey = "schedule.rs/held"
@@ -39,14 +42,17 @@ const (
 type heldNote struct {
 	By string `json:"by"`
 	// Kind exposes a copy: many operators copy their annotations to what they create.
-	Kind  string `json:"kind"`
+	Kind string `json:"kind"`
+	// Field is what was written, if not through /scale or to an HPA. It is only ever compared with the kind's row.
+	Field string `json:"field,omitempty"`
 	Wrote string `json:"wrote"`
 	// Label repeats the label's value. If the two differ, the annotations came back from an old ReplicaSet.
 	Label string `json:"label,omitempty"`
-	// Applied, From and Before are as in Record. Format 1 has none of them, and no Label.
-	Applied string `json:"applied,omitempty"`
-	From    string `json:"from,omitempty"`
-	Before  Health `json:"before,omitzero"`
+	// Applied, From, Before and Template are as in Record. Format 1 has none of them, and no Label.
+	Applied  string         `json:"applied,omitempty"`
+	From     string         `json:"from,omitempty"`
+	Before   Health         `json:"before,omitzero"`
+	Template TemplateChange `json:"template,omitzero"`
 }
 
 // marks are our label and annotations as they stand on an object. Record works out whether to believe them.
@@ -114,10 +120,18 @@ func (o *Object) Record(now time.Time) (*Record, error) {
 		}
 		text, n = m.label, heldNote{}
 	}
+	if k := o.Kind; n.Kind != "" && n.Field != k.noteField {
+		if k.row.older != nil && (n.Field == k.row.Field || n.Field == k.row.older.Field) {
+			// A deploy has stated the kind's other field, and so a new own size.
+			return nil, nil
+		}
+		return nil, status.Stalled(status.InvalidOwnSize, "%v has an own size of %q for %q, which is not what the table of kinds has. Pass a --config file with that row, or set the field yourself and remove the annotations %s and %s.",
+			o, status.Shorten(text, 40), status.Shorten(cmp.Or(n.Field, "/scale"), 100), ownSizeKey, heldKey)
+	}
 	own, ok := o.Kind.driver.parse(text)
 	if !ok {
-		return nil, status.Stalled(status.InvalidOwnSize, "%v has %q for its own size: write the size that it is to get back into the annotation %s, as a number or, for an HPA, as MIN-MAX.",
-			o, status.Shorten(text, 40), ownSizeKey)
+		return nil, status.Stalled(status.InvalidOwnSize, "%v has %q for its own size: write the size that it is to get back into the annotation %s, as %s.",
+			o, status.Shorten(text, 40), ownSizeKey, o.Kind.driver.example())
 	}
 	wrote, ok := o.Kind.driver.parse(n.Wrote)
 	if !ok {
@@ -128,7 +142,7 @@ func (o *Object) Record(now time.Time) (*Record, error) {
 	if now.Before(from) && (o.Size != wrote || o.ownership.isDeployed()) {
 		return nil, nil
 	}
-	return &Record{By: n.By, Own: own, Wrote: wrote, From: from, Applied: n.Applied, Before: n.Before}, nil
+	return &Record{By: n.By, Own: o.complete(own), Wrote: o.complete(wrote), From: from, Applied: n.Applied, Before: n.Before, Template: n.Template}, nil
 }
 
 // RecordedBy returns the name of the TDSet in the object's record, or "".
@@ -141,7 +155,9 @@ func (o *Object) RecordedBy() string {
 
 // marksFor spells a record in today's format.
 func (k *Kind) marksFor(r *Record) marks {
-	m := marks{ownSize: r.Own.String(), hasOwnSize: true, hasNote: true, note: heldNote{By: r.By, Kind: k.Kind, Wrote: r.Wrote.String(), Applied: r.Applied, Before: r.Before}}
+	m := marks{ownSize: k.driver.spell(r.Own), hasOwnSize: true, hasNote: true, note: heldNote{
+		By: r.By, Kind: k.Kind, Field: k.noteField, Wrote: k.driver.spell(r.Wrote), Applied: r.Applied, Before: r.Before, Template: r.Template,
+	}}
 	if !r.From.IsZero() {
 		m.note.From = r.From.UTC().Format(time.RFC3339)
 	}

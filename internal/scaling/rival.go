@@ -56,7 +56,7 @@ func (h history) pauseEnds(goal Size, holder *Policy) time.Time {
 	switch r := h.rival; {
 	case r == nil || r.inARow < conflictThreshold || h.atGoal || holder == nil || r.revision != holder.Revision:
 		return time.Time{}
-	case h.size.Min < goal.Min || h.size.Max < goal.Max:
+	case goal.IsAbove(h.size):
 		return r.at.Add(pauseIfSmaller)
 	}
 	return h.rival.at.Add(pauseIfLarger)

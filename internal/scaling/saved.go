@@ -89,5 +89,5 @@ func (plan *Plan) Saved(w *Object) Pods {
 	if w == nil || !plan.Held {
 		return Pods{}
 	}
-	return w.PodRequests.Times(plan.PodsSavedAt(w.Size.Min))
+	return w.PodsAt(plan.PodsSavedAt(w.Replicas()))
 }

@@ -82,7 +82,7 @@ func TestAHugeExponentInACustomKindCountsAsNothing(t *testing.T) {
 	if err := u.UnmarshalJSON([]byte(`{"kind":"Widget","spec":{"template":{"spec":{"containers":[{"resources":{"requests":{"cpu":"1e-999999999","memory":"1Ki"}}}]}}}}`)); err != nil {
 		t.Fatal(err)
 	}
-	if got := FromCustom(CustomKind("Widget", schema.GroupVersionResource{}, "", ""), &u).PodRequests; got != (Resources{Bytes: 1024}) {
+	if got := FromCustom(CustomKind("Widget", schema.GroupVersionResource{}, Row{}, &Scale{}), &u).PodRequests; got != (Resources{Bytes: 1024}) {
 		t.Errorf("got %+v", got)
 	}
 }

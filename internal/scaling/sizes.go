@@ -3,6 +3,8 @@ package scaling
 import (
 	"cmp"
 	"time"
+
+	"schedule.rs/tdset-controller/pkg/schedule"
 )
 
 // This file has all the rules about sizes. Its Writes say only where an object
@@ -34,19 +36,28 @@ func (h withRecord) wasIdled() bool {
 	return h.Target == nil && h.autoscaler != nil && h.autoscaler.scaledToZero
 }
 
-// workloadGoal returns where a policy wants a workload.
+// sizeFor returns the size that the policy gives a workload with this own size.
+func (p *Policy) sizeFor(own int32) int32 { return p.Size(own, p.Selector != nil) }
+
+// IsOwnSize reports whether the policy releases its workloads.
+func (p *Policy) IsOwnSize() bool { return p.Released && RelativeOf(p.Decision) == nil }
+
+// isNight reports whether the count is 0.
+func (p *Policy) isNight() bool { return !p.Released && p.Replicas == 0 }
+
+// workloadGoal returns where a policy wants a workload that has a number of replicas.
 func (p *Policy) workloadGoal(w withRecord) Write {
-	hasHPA := w.autoscaler != nil
-	fitsUnderCap := p.Selector != nil && w.ownSize().Min <= p.Replicas
+	own, hasHPA := w.ownSize(), w.autoscaler != nil
+	size := p.sizeFor(own.Min)
+	// A named target is held even at its own size, so that kubectl scale is undone.
+	needsNoHold := size == own.Min && (p.Released || p.Selector != nil)
 	isParked := w.Size.Min == 0 && (p.Selector == nil || !w.wasIdled())
 	switch {
-	case p.Released:
+	case needsNoHold && (!hasHPA || !p.isNight() || w.Size.Min == 0):
 		return release(w)
-	case fitsUnderCap && (!hasHPA || p.Replicas > 0 || w.Size.Min == 0):
-		return release(w)
-	case !hasHPA || p.Replicas == 0 || isParked:
+	case !hasHPA || p.isNight() || isParked:
 		// An HPA stands down while its workload is at zero, so we go there and back ourselves.
-		return p.hold(w, Size{Min: p.Replicas})
+		return p.hold(w, own.withNumbers(Size{Min: size}))
 	}
 	// The size is the HPA's business, also if we woke the workload.
 	return keep(w, p)
@@ -55,16 +66,65 @@ func (p *Policy) workloadGoal(w withRecord) Write {
 // autoscalerGoal returns the bounds that a policy wants for an HPA.
 func (p *Policy) autoscalerGoal(hpa withRecord) Write {
 	own := hpa.ownSize()
-	switch {
-	case p.Released, p.Selector != nil && own.Max <= p.Replicas:
-		return release(hpa)
-	case p.Replicas == 0:
+	if p.isNight() {
 		// The HPA does nothing while its workload is at zero.
 		return keep(hpa, p)
-	case p.Selector != nil:
-		return p.hold(hpa, Size{Min: min(own.Min, p.Replicas), Max: p.Replicas})
 	}
-	return p.hold(hpa, Size{Min: p.Replicas, Max: max(p.Replicas, cmp.Or(p.MaxReplicas, own.Max))})
+	to := p.boundsFor(own)
+	if to == own && (p.Released || p.Selector != nil) {
+		return release(hpa)
+	}
+	return p.hold(hpa, to)
+}
+
+// boundsFor is sizeFor for an autoscaler, at any count but 0.
+func (p *Policy) boundsFor(own Size) Size {
+	ofCount := func(count int32) Size {
+		if p.Selector != nil {
+			return Size{Min: min(own.Min, count), Max: min(own.Max, count)}
+		}
+		return Size{Min: count, Max: max(count, cmp.Or(p.MaxReplicas, own.Max))}
+	}
+	if !p.Released {
+		return ofCount(p.Replicas)
+	}
+	share := schedule.Decision{Released: true, Percent: p.Percent}
+	to := Size{Min: max(share.Size(own.Min, false), p.MinReplicas), Max: share.Size(own.Max, false)}
+	if p.MinReplicas > 0 && p.Percent == 0 {
+		to.Max = cmp.Or(p.MaxReplicas, to.Max)
+	}
+	if p.AtLeast > 0 {
+		least := ofCount(p.AtLeast)
+		to = Size{Min: max(to.Min, least.Min), Max: max(to.Max, least.Max)}
+	}
+	return Size{Min: to.Min, Max: max(to.Min, to.Max)}
+}
+
+// switchGoal turns an object off at a count of 0. What its owner has turned off needs no record.
+func (p *Policy) switchGoal(h withRecord, asleep string) Write {
+	if !p.isNight() || h.ownSize().Min == 0 {
+		return release(h)
+	}
+	return p.hold(h, Size{switchValue: asleep})
+}
+
+// scaledObjectGoal pauses a ScaledObject at zero, or gives it bounds as if it were an HPA.
+func (p *Policy) scaledObjectGoal(h withRecord) Write {
+	own := h.ownSize()
+	to := own
+	if p.isNight() {
+		to.switchValue = pausedAtZero
+	} else if !own.isPaused() {
+		numbers := p.boundsFor(own)
+		// KEDA refuses a minimum that is not above idleReplicaCount.
+		numbers.Min = max(numbers.Min, min(h.aboveIdle, own.Min))
+		numbers.Max = max(numbers.Max, numbers.Min)
+		to = own.withNumbers(numbers)
+	}
+	if to == own {
+		return release(h)
+	}
+	return p.hold(h, to)
 }
 
 func (p *Policy) hold(h withRecord, to Size) Write {

@@ -13,6 +13,12 @@ type Snapshot struct {
 	Workload *Object
 	// Autoscalers are the HPAs that target it.
 	Autoscalers []*Object
+	// Scalers are the objects, such as ScaledObjects, that name it and set its size.
+	Scalers []*Object
+	// named is the workload that this one names, or nil.
+	named *Object
+	// Gate says which stages of its holder may rise and fall. With nil, all may.
+	Gate *Gate
 	// Candidates are the TDSets that ask for it, and any that its records name.
 	Candidates []*Policy
 	// statuses has what the Candidates have last reported.
@@ -38,7 +44,7 @@ func (s Snapshot) Objects() []*Object {
 
 // autoscaler returns the workload's HPA, or nil.
 func (s Snapshot) autoscaler() *Object {
-	if len(s.Autoscalers) == 0 {
+	if len(s.Autoscalers) == 0 || s.Workload != nil && s.Workload.Kind.ignoresHPAs {
 		return nil
 	}
 	return s.Autoscalers[0]
@@ -67,15 +73,14 @@ func (s Snapshot) statusOf(p *Policy) *schedulev1.TDSetStatus {
 // isController reports whether the workload runs this controller. Our manifests set the label. IsSelf
 // covers an install that was written by hand, which the exclude annotation would not.
 func (s Snapshot) isController() bool {
-	return s.IsSelf || s.Workload.Kind == Deployment && s.Workload.Labels.Get("app.kubernetes.io/name") == "tdset-controller"
+	w := s.Workload.PodOwner()
+	return s.IsSelf || w.Kind == Deployment && w.Labels.Get("app.kubernetes.io/name") == "tdset-controller"
 }
 
-// template returns the checksum of the workload's pod template.
-func (s Snapshot) template() uint32 {
-	if s.Workload == nil {
-		return 0
-	}
-	return s.Workload.template
+// WithNamed adds the workload that the snapshot's own names. It is nil if that is missing or not watched.
+func (s Snapshot) WithNamed(named *Object) Snapshot {
+	s.named = named
+	return s.With(s.Workload)
 }
 
 // RecordedBy returns the names of the TDSets in the objects' records.
@@ -94,7 +99,9 @@ func (s Snapshot) HasMarks() bool { return slices.ContainsFunc(s.Objects(), (*Ob
 // With returns the snapshot with one more object, or with a newer state of one.
 func (s Snapshot) With(o *Object) Snapshot {
 	if o.Target == nil {
-		s.Workload = o
+		if s.Workload = o; o.Names != nil {
+			s.Workload = o.withNamed(s.named)
+		}
 		return s
 	}
 	s.Autoscalers = slices.DeleteFunc(slices.Clone(s.Autoscalers), func(hpa *Object) bool { return hpa.Name == o.Name })

@@ -13,10 +13,10 @@ import (
 // before that, so that putting it to sleep again does not turn a failed start into an old fault.
 func (s Snapshot) health(holder *Policy, now time.Time) Health {
 	w := s.Workload
-	if w == nil || holder == nil || w.hasNoStatus || w.Ready >= w.Size.Min {
+	if w == nil || holder == nil || w.hasNoStatus || w.Ready >= w.Replicas() {
 		return Health{}
 	}
-	last := Progress{s.Memory.of(w.UID).start, w, w.Size.Min, holder.ReadyTimeout}
+	last := Progress{s.Memory.of(w.UID).start, w, w.Replicas(), holder.ReadyTimeout}
 	if !s.Memory.has(w.UID) {
 		last.Start = StartIn(s.statusOf(holder), s.Ref)
 	}
@@ -34,7 +34,7 @@ func (plan *Plan) addHealth(s Snapshot, current withRecord, goal Write, now time
 	old, next, size := current.record, goal.Record, current.Size
 	// Only a count that falls updates it. After a deploy at night we lower the
 	// workload again, and its new pods have had no time to turn ready.
-	countFalls := old != nil && next != nil && next.Wrote != old.Wrote && (next.Wrote.Min < size.Min || next.Wrote.Max < size.Max)
+	countFalls := old != nil && next != nil && next.Wrote != old.Wrote && size.IsAbove(next.Wrote)
 	if countFalls || old == nil && next != nil {
 		next.Before = s.health(plan.Holder, now)
 	}
@@ -62,7 +62,7 @@ func (plan *Plan) trackStart(s Snapshot, now time.Time) {
 	case plan.raises(s.Workload):
 		// Each step of a ramp gets the full time, but does not hide a failure.
 		// There is nothing to report until the write has succeeded.
-		if progress.Size = s.Workload.Size.Min; !progress.HasFailed(now) {
+		if progress.Size = s.Workload.Replicas(); !progress.HasFailed(now) {
 			history.start = NewStart(plan.healthToRegain(s, now), now)
 		}
 	case progress.IsOver(now):
@@ -75,12 +75,12 @@ func (plan *Plan) trackStart(s Snapshot, now time.Time) {
 
 // raises reports whether the writes give the workload more pods, directly or through its HPA.
 func (plan *Plan) raises(w *Object) bool {
-	return plan.FinalSize() > w.Size.Min && slices.ContainsFunc(plan.Writes, func(write Write) bool { return write.To.Min > write.Object.Size.Min })
+	return plan.FinalSize() > w.Replicas() && slices.ContainsFunc(plan.Writes, func(write Write) bool { return write.To.effective().Min > write.Object.Size.effective().Min })
 }
 
 // healthToRegain is nearly always that in the record.
 func (plan *Plan) healthToRegain(s Snapshot, now time.Time) Health {
-	present, size := s.health(plan.Holder, now), s.Workload.Size.Min
+	present, size := s.health(plan.Holder, now), s.Workload.Replicas()
 	isWellAtOwnSize := size > 0 && s.Workload.Ready >= size && plan.PodsSavedAt(size) == 0
 	if !plan.Held || isWellAtOwnSize {
 		return present
@@ -110,8 +110,9 @@ func (plan *Plan) resumeStart(s Snapshot, now time.Time) *Start {
 	}
 	// That process may have ended between the write and its report, or have had no room in the list. A record is then still there.
 	record, _ := s.Workload.Record(now)
-	wouldBeListed := plan.Held && ptr.Equal(seen.DesiredReplicas, CountOf(plan.Holder.Decision)) && len(seen.Starting) < ListedStarts
-	if record == nil && !plan.Held || wouldBeListed || plan.FinalSize() < s.Workload.Size.Min {
+	isReported := ptr.Equal(seen.DesiredReplicas, CountOf(plan.Holder.Decision)) && ptr.Equal(seen.DesiredRelative, RelativeOf(plan.Holder.Decision))
+	wouldBeListed := plan.Held && isReported && len(seen.Stages) == 0 && len(seen.Starting) < ListedStarts
+	if record == nil && !plan.Held || wouldBeListed || plan.FinalSize() < s.Workload.Replicas() {
 		return nil
 	}
 	if record != nil {

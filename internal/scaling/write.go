@@ -3,7 +3,6 @@ package scaling
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"schedule.rs/tdset-controller/internal/kube/status"
@@ -19,8 +18,8 @@ type Write struct {
 	Record *Record
 	// Patch says to send JSONPatch to the object. Scale says to send To through /scale, after that.
 	Patch, Scale bool
-	// SetsBounds says that the patch has To in it, and has to be followed by Finish.
-	SetsBounds bool
+	// SetsSize says that the patch has To in it, and has to be followed by Disown.
+	SetsSize bool
 	// releases says that Record is kept only until the object has its own size back.
 	releases bool
 }
@@ -36,9 +35,9 @@ func (w Write) withRequests(stored *Record, now time.Time) Write {
 		if stored != nil {
 			w.Record.Before = stored.Before
 		}
-		return o.Kind.driver.resize(w, stored, now)
+		return w.withResize(stored, now)
 	case resizes:
-		return o.Kind.driver.resize(w, stored, now)
+		return w.withResize(stored, now)
 	case w.Record == nil:
 		w.Patch = o.HasMarks()
 	default:
@@ -50,10 +49,24 @@ func (w Write) withRequests(stored *Record, now time.Time) Write {
 	return w
 }
 
+// withResize fills in the requests of a Write that changes the size.
+func (w Write) withResize(stored *Record, now time.Time) Write {
+	if !w.Object.Kind.ViaScale() {
+		// The size goes into the patch with the record. That makes us its owner, until a second patch gives it up.
+		w.Patch, w.SetsSize = true, true
+		return w
+	}
+	// /scale cannot carry the record, so a change may take two requests. Before the size is
+	// overwritten, the own size and the health are stored, and the size loses its owner. The rest of the record can wait.
+	w.Scale = true
+	w.Patch = stored == nil || stored.Own != w.Record.Own || stored.Before != w.Record.Before || stored.From.After(now) || w.Object.ownership.sizeHasOwner()
+	return w
+}
+
 // Doing says what the write is for, to follow "Cannot" in a message.
 func (w Write) Doing() string {
 	if w.releases {
-		return fmt.Sprintf("scale %v back to the %v in its annotation %s", w.Object, w.To, ownSizeKey)
+		return fmt.Sprintf("scale %v back to the %v in its annotation %s", w.Object, w.Object.Kind.driver.spell(w.To), ownSizeKey)
 	}
 	return "scale " + w.Object.String()
 }
@@ -67,12 +80,21 @@ func (w Write) Finish(after *Object) Write {
 	return finish
 }
 
+// Disown is Finish for the second patch of a write with SetsSize. A workload with pods keeps its record, by which a start is tracked.
+func (w Write) Disown(after *Object) Write {
+	disown := w.Finish(after)
+	if w.Object.Target == nil && !w.Object.hasNoStatus {
+		disown.Record = w.Record
+	}
+	return disown
+}
+
 // JSONPatch is all that is ever written to an object besides /scale, so no write can
 // start a rollout. A merge patch could not edit managedFields without sending all of it.
 func (w Write) JSONPatch() ([]byte, error) {
 	// Optimistic concurrency: the patch fails if the object has changed, which may have been a deploy.
 	ops := append([]webhook.Operation{{Op: "replace", Path: "/metadata/resourceVersion", Value: w.Object.ResourceVersion}}, w.recordOperations()...)
-	if w.SetsBounds {
+	if w.SetsSize {
 		ops = append(ops, w.sizeOperations()...)
 	}
 	return json.Marshal(ops)
@@ -105,6 +127,10 @@ func (w Write) recordOperations() (ops []webhook.Operation) {
 	if m.label != "" {
 		ops = append(ops, add("labels", o.Labels != "", ownSizeKey, m.label))
 	}
+	for _, entry := range o.ownership.emptied {
+		// The server drops an empty entry, and an object with no manager at all makes the next server-side apply fail.
+		ops = append(ops, webhook.Operation{Op: "add", Path: entry + "/fieldsV1/f:kind", Value: struct{}{}})
+	}
 	for _, pointer := range o.ownership.disown {
 		remove(true, pointer)
 	}
@@ -112,8 +138,21 @@ func (w Write) recordOperations() (ops []webhook.Operation) {
 }
 
 func (w Write) sizeOperations() (ops []webhook.Operation) {
-	for n, field := range w.Object.Kind.sizeFields {
-		ops = append(ops, webhook.Operation{Op: "add", Path: "/" + strings.Join(field, "/"), Value: w.To.fields()[n]})
+	o := w.Object
+	for n, field := range o.Kind.fields {
+		if field == nil || w.To.hasSame(n, o.Size) && !o.hasNoSize {
+			continue
+		}
+		value := w.To.value(n)
+		if value == nil {
+			ops = append(ops, webhook.Operation{Op: "remove", Path: field.pointer()})
+			continue
+		}
+		// A JSON patch creates no parents.
+		for range o.missingParents[n] {
+			field, value = field[:len(field)-1], map[string]any{field[len(field)-1]: value}
+		}
+		ops = append(ops, webhook.Operation{Op: "add", Path: field.pointer(), Value: value})
 	}
 	return ops
 }
@@ -127,7 +166,7 @@ func add(field string, exists bool, key, value string) webhook.Operation {
 }
 
 func pointerTo(field, key string) string {
-	return "/metadata/" + field + "/" + strings.ReplaceAll(key, "/", "~1")
+	return path{"metadata", field, key}.pointer()
 }
 
 // VerifyRecord fails if an admission policy has changed the record that JSONPatch asked for.
@@ -144,7 +183,7 @@ func (w Write) VerifySize(stored *Object) error {
 	if stored.Size == w.To {
 		return nil
 	}
-	return status.RetryStalled(status.Overruled, "A policy changed the size of %v from the %v that was asked for to %v. Change the policy or the count.", stored, w.To, stored.Size)
+	return status.RetryStalled(status.Overruled, "A policy changed the size of %v from the %v that was asked for to %v. Change the policy or the count.", stored, stored.Kind.Describe(w.To), stored.Kind.Describe(stored.Size))
 }
 
 // AfterScale returns o as a write through /scale has left it, given the server's answer.

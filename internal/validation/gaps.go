@@ -12,6 +12,9 @@ import (
 // A longer stretch without a window is taken to be meant.
 const longestGap = time.Hour
 
+// Two rules that give an own size of 1 and one of probeSize the same sizes are the same.
+const probeSize = 100
+
 // gaps warns where no window is open for a short while, and the count jumps for it.
 func gaps(spec *schedulev1.TDSetSpec) (warnings []string) {
 	const inWindow = "window"
@@ -28,7 +31,9 @@ func gaps(spec *schedulev1.TDSetSpec) (warnings []string) {
 	var before, gap schedule.Change
 	seen := map[[2]time.Duration]bool{}
 	for after := range rules.Plan(anyYear, anyYear.AddDate(1, 0, 0)) {
-		differs := func(c schedule.Change) bool { return c.Replicas != gap.Replicas || c.Released != gap.Released }
+		differs := func(c schedule.Change) bool {
+			return c.Size(probeSize, false) != gap.Size(probeSize, false) || c.Size(1, false) != gap.Size(1, false)
+		}
 		length := after.From.Sub(gap.From)
 		when := [2]time.Duration{gap.From.Sub(gap.From.Truncate(24 * time.Hour)), length}
 		if before.Rule == inWindow && gap.Rule != inWindow && length <= longestGap && differs(before) && differs(after) && !seen[when] {

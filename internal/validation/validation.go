@@ -11,6 +11,7 @@ import (
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"schedule.rs/tdset-controller/internal/scaling"
 	"schedule.rs/tdset-controller/internal/validation/container"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	"schedule.rs/tdset-controller/pkg/schedule"
@@ -18,18 +19,18 @@ import (
 
 // TDSet returns what the controller would refuse, and warnings that each begin
 // with a field's path. calendars has nil for a Calendar that is invalid.
-func TDSet(tds *schedulev1.TDSet, calendars map[string]*schedule.Calendar, now time.Time) (errs field.ErrorList, warnings []string) {
+func TDSet(tds *schedulev1.TDSet, calendars map[string]*schedule.Calendar, table scaling.Table, now time.Time) (errs field.ErrorList, warnings []string) {
 	rules, errs := schedule.Parse(&tds.Spec, calendars)
 	if tds.Spec.Container != nil {
 		_, containerErrs := container.Parse(tds)
 		errs = append(errs, containerErrs...)
 	}
-	errs = slices.Concat(errs, Selector(tds), target(tds.Spec.ScaleTargetRef))
+	errs = slices.Concat(errs, Selector(tds), Selection(&tds.Spec, table), target(tds.Spec.ScaleTargetRef, table))
 	if rules == nil {
 		return errs, nil
 	}
 
-	warnings = zoneWarnings(tds.Spec.TimeZone)
+	warnings = slices.Concat(unknownKinds(&tds.Spec, table), EmptyStages(&tds.Spec, table), zoneWarnings(tds.Spec.TimeZone))
 	for _, i := range rules.UnusedWindows() {
 		warnings = append(warnings, fmt.Sprintf("spec.schedulingConfig[%d]: this window never decides, because it never opens or earlier ones always cover it: the first open window wins", i))
 	}

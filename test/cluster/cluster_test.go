@@ -121,6 +121,7 @@ func TestTheChartOnARealKubelet(t *testing.T) {
 	c.serves("david-copperfield-book", "<strong>Revised</strong>")
 
 	c.deployTenTimes(helms["helm4"])
+	c.sleepAndWakeANamespace()
 
 	boundary := time.Now().UTC().Add(4 * time.Second).Truncate(time.Second)
 	c.kubectl(shop(fmt.Sprintf("exceptions: [{from: %q, to: %q, replica: 3}]", boundary.Format(time.RFC3339), boundary.Add(time.Hour).Format(time.RFC3339))), "apply -f -")

@@ -21,6 +21,44 @@ that Secret and the caBundle, and Helm refuses to take either over. So each way 
 {{ include "tdset-controller.name" . }}{{ if not .Values.webhook.certManager }}-own-ca{{ end }}
 {{- end }}
 
+{{- /* The table's kinds, by the names in the value kinds. Only some have a scale subresource. */}}
+{{- define "tdset-controller.table" -}}
+kinds:
+  - {kind: CronJob, apiGroup: batch, resource: cronjobs}
+  - {kind: Rollout, apiGroup: argoproj.io, resource: rollouts, scale: true}
+  - {kind: CronWorkflow, apiGroup: argoproj.io, resource: cronworkflows}
+  - {kind: ScaledObject, apiGroup: keda.sh, resource: scaledobjects}
+  - {kind: ScaledJob, apiGroup: keda.sh, resource: scaledjobs}
+  - {kind: Cluster, apiGroup: postgresql.cnpg.io, resource: clusters, scale: true}
+  - {kind: VirtualMachine, apiGroup: kubevirt.io, resource: virtualmachines}
+  - {kind: Prometheus, apiGroup: monitoring.coreos.com, resource: prometheuses, scale: true}
+  - {kind: Alertmanager, apiGroup: monitoring.coreos.com, resource: alertmanagers, scale: true}
+  - {kind: postgresql, apiGroup: acid.zalan.do, resource: postgresqls}
+{{- end }}
+
+{{- /* The table, split into the lists granted and skipped. An upgrade with --reuse-values has no value kinds. */}}
+{{- define "tdset-controller.kinds" -}}
+{{- $split := dict "granted" list "skipped" list }}
+{{- range (include "tdset-controller.table" . | fromYaml).kinds }}
+{{- $list := ternary "granted" "skipped" (dig .kind true ($.Values.kinds | default dict)) }}
+{{- $_ := set $split $list (append (get $split $list) .) }}
+{{- end }}
+{{- toYaml $split }}
+{{- end }}
+
+{{- /* The controller's configuration file. It is empty unless one of otherKinds has a kind, and so is a row of the table. */}}
+{{- define "tdset-controller.config" -}}
+{{- $rows := list }}
+{{- range .Values.otherKinds }}
+{{- if .kind }}
+{{- $rows = append $rows (set (omit . "apiGroup" "resource") "kind" (printf "%s.%s" .kind .apiGroup | trimSuffix ".")) }}
+{{- end }}
+{{- end }}
+{{- with $rows }}
+{{- toYaml (dict "apiVersion" "config.schedule.rs/v1alpha1" "kind" "ControllerConfiguration" "kinds" .) }}
+{{- end }}
+{{- end }}
+
 {{- /* For which namespaces a webhook is called, and where. */}}
 {{- define "tdset-controller.called" }}
     {{- with .root.Values.namespaces }}

@@ -1,3 +1,15 @@
+{{- $config := include "tdset-controller.config" . }}
+{{- $webhook := include "tdset-controller.webhook" . }}
+{{- with $config }}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ include "tdset-controller.name" $ }}
+  namespace: {{ $.Release.Namespace | quote }}
+data:
+  config.yaml: {{ quote . }}
+---
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -11,7 +23,8 @@ spec:
   template:
     metadata:
       labels: {{ include "tdset-controller.labels" . }}
-      {{- with .Values.podAnnotations }}
+      {{- /* The controller reads its configuration once, so a new one has to roll the pods. */}}
+      {{- with merge (ternary (dict) (dict "checksum/config" (sha256sum $config)) (empty $config)) (.Values.podAnnotations | default dict) }}
       annotations: {{ toJson . }}
       {{- end }}
     spec:
@@ -44,7 +57,13 @@ spec:
             # Deleting a namespace takes the RoleBinding first, and nobody could remove a finalizer.
             - --finalizer=false
             {{- end }}
-            {{- if include "tdset-controller.webhook" . }}
+            {{- if $config }}
+            - --config=/etc/tdset-controller/config/config.yaml
+            {{- end }}
+            {{- range (include "tdset-controller.kinds" . | fromYaml).skipped }}
+            - --skip-kind={{ .kind }}.{{ .apiGroup }}
+            {{- end }}
+            {{- if $webhook }}
             - --webhook-bind-address=:9443
             {{- end }}
             {{- if .Values.openShift }}
@@ -68,12 +87,23 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-      {{- if include "tdset-controller.webhook" . }}
+      {{- if or $webhook $config }}
           volumeMounts:
+            {{- if $webhook }}
             - {name: tls, mountPath: /etc/tdset-controller/tls, readOnly: true}
+            {{- end }}
+            {{- if $config }}
+            - {name: config, mountPath: /etc/tdset-controller/config, readOnly: true}
+            {{- end }}
       volumes:
+        {{- if $webhook }}
         - name: tls
           secret: {secretName: {{ include "tdset-controller.webhookName" . }}-tls}
+        {{- end }}
+        {{- if $config }}
+        - name: config
+          configMap: {name: {{ include "tdset-controller.name" . }}}
+        {{- end }}
       {{- end }}
 ---
 apiVersion: policy/v1

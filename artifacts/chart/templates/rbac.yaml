@@ -38,20 +38,21 @@ rules:
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]
     verbs: [list, watch, patch]
+  {{- range (include "tdset-controller.kinds" . | fromYaml).granted }}
+  - apiGroups: [{{ .apiGroup }}]
+    resources: [{{ .resource }}{{ if .scale }}, {{ .resource }}/scale{{ end }}]
+    verbs: [get, list, watch, patch]
+  {{- end }}
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
-  # To quote why a workload has not started. These are never watched.
+  # To quote why a workload has not started, and to see whether a stage has stopped. These are never watched.
   - apiGroups: [""]
     resources: [pods, events]
     verbs: [list]
   # To tell that a workload which cannot be released is about to go anyway.
   - apiGroups: [""]
     resources: [namespaces]
-    verbs: [get]
-  # To find the field in which another kind keeps its size.
-  - apiGroups: [apiextensions.k8s.io]
-    resources: [customresourcedefinitions]
     verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -62,6 +63,10 @@ rules:
   - apiGroups: [schedule.rs]
     resources: [calendars]
     verbs: [list, watch]
+  # To see a kind being installed, and to find the field in which it keeps its size.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get, list, watch]
 ---
 # Collects the rules of every ClusterRole that has this label.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -104,7 +109,7 @@ rules:
     verbs: [get, list, watch, patch]
   {{- end }}
 {{- end }}
-{{- /* Calendars are cluster-wide. The rest is bound in each listed namespace, if any are. */}}
+{{- /* Calendars and CRDs are cluster-wide. The rest is bound in each listed namespace, if any are. */}}
 {{- range $role := list "" "-calendars" "-other-kinds" }}
 {{- range $namespace := ternary (list "") $.Values.namespaces (or (empty $.Values.namespaces) (eq $role "-calendars")) }}
 ---

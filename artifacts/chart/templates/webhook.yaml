@@ -85,6 +85,9 @@ webhooks:
       {{- range $kinds }}
       - {apiGroups: [{{ quote .apiGroup }}], apiVersions: ["*"], resources: [{{ .resource }}, {{ .resource }}/scale], operations: [UPDATE]}
       {{- end }}
+      {{- range (include "tdset-controller.kinds" $ | fromYaml).granted }}
+      - {apiGroups: [{{ .apiGroup }}], apiVersions: ["*"], resources: [{{ .resource }}{{ if eq .kind "Rollout" }}, {{ .resource }}/scale{{ end }}], operations: [UPDATE]}
+      {{- end }}
     matchConditions:
       - name: not-a-controller
         expression: >-

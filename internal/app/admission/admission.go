@@ -82,10 +82,10 @@ func (h Hooks) validate(ctx context.Context, c *change) webhook.Verdict {
 		return webhook.Verdict{}
 	}
 	calendars, _ := caches.Policies.Calendars.For(&c.tds.Spec)
-	errs, warnings := validation.TDSet(&c.tds, calendars, time.Now())
+	errs, warnings := validation.TDSet(&c.tds, calendars, h.Client.Table, time.Now())
 	if isUpdate && len(errs) > 0 {
 		// An error that the stored TDSet has too becomes a warning, so that an override can still be set.
-		stored, _ := validation.TDSet(&c.old, calendars, time.Now())
+		stored, _ := validation.TDSet(&c.old, calendars, h.Client.Table, time.Now())
 		errs = slices.DeleteFunc(errs, func(err *field.Error) bool {
 			isStored := slices.ContainsFunc(stored, func(s *field.Error) bool { return s.Error() == err.Error() })
 			if isStored {

@@ -82,7 +82,7 @@ func (h Hooks) warnOfUndo(ctx context.Context, caches *workload.Caches, request 
 	}
 	ref := scaling.Ref{GroupKind: kind.GroupKind, Namespace: request.Namespace, Name: request.Name}
 	w, err := lookUp(ctx, h.Client, caches, ref)
-	if w == nil {
+	if w == nil || !w.Kind.ViaScale() {
 		return nil, err
 	}
 	if w.HasMarks() && w.LosesDataAt(scale.Spec.Replicas) {

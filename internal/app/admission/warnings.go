@@ -27,20 +27,20 @@ func clusterWarnings(ctx context.Context, client workload.Client, caches *worklo
 		return heldByAnother, conflict
 	}
 
-	scope := policy.ScopeOf(tds)
+	scope := policy.ScopeOf(tds, client.Table)
 	if scope.OwnsTarget {
 		return nil
 	}
 	if scope.Selector != nil {
 		const listed = 3
-		selected := caches.Selected(tds.Namespace, scope.Selector)
+		selected := caches.Selected(tds.Namespace, scope)
 		slices.SortFunc(selected, func(a, b *scaling.Object) int { return cmp.Compare(a.Name, b.Name) })
 		for _, w := range selected {
 			if held, _ := check(w); held != "" && len(warnings) < listed {
 				warnings = append(warnings, "spec.selector: "+held)
 			}
 		}
-		return warnings
+		return append(warnings, missingKinds(ctx, client, tds, scope)...)
 	}
 
 	var warning string
@@ -55,6 +55,18 @@ func clusterWarnings(ctx context.Context, client workload.Client, caches *worklo
 	}
 	if warning != "" {
 		warnings = append(warnings, "spec.scaleTargetRef: "+warning)
+	}
+	return warnings
+}
+
+// missingKinds warns of each kind that a selector lists by name, and that the cluster cannot scale.
+func missingKinds(ctx context.Context, client workload.Client, tds *schedulev1.TDSet, scope scaling.Scope) (warnings []string) {
+	for i, entry := range tds.Spec.Kinds {
+		if kind := scaling.ParseKind(entry); slices.Contains(scope.CustomKinds(), kind) {
+			if _, err := client.Resolve(ctx, kind); status.Is(err, status.TargetNotFound) {
+				warnings = append(warnings, fmt.Sprintf("spec.kinds[%d]: %v", i, err))
+			}
+		}
 	}
 	return warnings
 }

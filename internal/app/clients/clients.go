@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/clientcmd"
@@ -46,9 +47,10 @@ type Clients struct {
 
 // Watchers are the clients of informers: for the built-in kinds, for ours and for any.
 type Watchers struct {
-	Kube    kubernetes.Interface
-	Custom  versioned.Interface
-	Dynamic dynamic.Interface
+	Kube     kubernetes.Interface
+	Custom   versioned.Interface
+	Dynamic  dynamic.Interface
+	Metadata metadata.Interface
 }
 
 // Cluster is a connection to an API server.
@@ -64,7 +66,7 @@ type Cluster struct {
 }
 
 // New builds the clients. It sends no request.
-func New(opts Options) (*Cluster, error) {
+func New(opts Options, table scaling.Table) (*Cluster, error) {
 	config, namespace, err := opts.load()
 	if err != nil {
 		return nil, err
@@ -86,13 +88,14 @@ func New(opts Options) (*Cluster, error) {
 	}
 
 	config.Wrap(oneConnection())
-	var errs [6]error
+	var errs [7]error
 	watching := rest.CopyConfig(config)
 	watching.Wrap(traced(true))
 	watching.Wrap(reportFailures)
 	cluster.Watch.Kube, errs[0] = kubernetes.NewForConfig(watching)
 	cluster.Watch.Custom, errs[1] = versioned.NewForConfig(watching)
 	cluster.Watch.Dynamic, errs[2] = dynamic.NewForConfig(watching)
+	cluster.Watch.Metadata, errs[6] = metadata.NewForConfig(watching)
 
 	config.Timeout = requestTimeout
 	if opts.QPS > 0 {
@@ -103,7 +106,7 @@ func New(opts Options) (*Cluster, error) {
 	config.Wrap(returnLongWaits)
 	cluster.Kube, errs[3] = kubernetes.NewForConfig(config)
 	cluster.Custom, errs[4] = versioned.NewForConfig(config)
-	cluster.Workloads, errs[5] = workload.NewClient(config)
+	cluster.Workloads, errs[5] = workload.NewClient(config, table)
 	return cluster, errors.Join(errs[:]...)
 }
 

@@ -59,7 +59,7 @@ func connectToMock(t *testing.T, opts Options) (*Cluster, <-chan string) {
 	if err := os.WriteFile(opts.Kubeconfig, text, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	cluster, err := New(opts)
+	cluster, err := New(opts, scaling.Table{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,6 +20,7 @@ import (
 	"schedule.rs/tdset-controller/internal/app/clients"
 	"schedule.rs/tdset-controller/internal/app/election"
 	"schedule.rs/tdset-controller/internal/controller/book"
+	"schedule.rs/tdset-controller/internal/scaling"
 )
 
 // Options are the controller's settings. The tags are the keys of the file.
@@ -38,10 +39,14 @@ type Options struct {
 	WebhookCertDir string   `json:"webhookCertDir"`
 	InspectAddress string   `json:"inspectBindAddress"`
 	Logging        Logging  `json:"logging"`
+	// Table is made of these two.
+	Kinds     []scaling.Row `json:"kinds"`
+	SkipKinds []string      `json:"skipKinds"`
 
-	Config    string `json:"-"`
-	Version   bool   `json:"-"`
-	PrintCRDs bool   `json:"-"`
+	Table     scaling.Table `json:"-"`
+	Config    string        `json:"-"`
+	Version   bool          `json:"-"`
+	PrintCRDs bool          `json:"-"`
 }
 
 // BookServer returns how the pods of Books run.
@@ -67,8 +72,8 @@ func (l Logging) Start() {
 // Parse reads args. Asked for help, it writes that and returns flag.ErrHelp.
 func Parse(args []string, help io.Writer) (Options, error) {
 	var o Options
-	var namespaces []string
-	flags := o.flags(&namespaces)
+	var namespaces, skipKinds []string
+	flags := o.flags(&namespaces, &skipKinds)
 	flags.SetOutput(io.Discard)
 	switch err := flags.Parse(args); {
 	case errors.Is(err, flag.ErrHelp):
@@ -91,7 +96,13 @@ func Parse(args []string, help io.Writer) (Options, error) {
 	if namespaces != nil {
 		o.Namespaces = namespaces
 	}
+	if skipKinds != nil {
+		o.SkipKinds = skipKinds
+	}
 	err := o.validate()
+	if err == nil {
+		o.Table, err = scaling.NewTable(o.Kinds, o.SkipKinds)
+	}
 	slices.Sort(o.Namespaces)
 	if o.Namespaces = slices.Compact(o.Namespaces); len(o.Namespaces) == 0 {
 		o.Namespaces = []string{metav1.NamespaceAll}
@@ -118,7 +129,7 @@ func (o *Options) validate() error {
 	return nil
 }
 
-func (o *Options) flags(namespaces *[]string) *flag.FlagSet {
+func (o *Options) flags(namespaces, skipKinds *[]string) *flag.FlagSet {
 	f := flag.NewFlagSet("tdset-controller", flag.ContinueOnError)
 	f.StringVar(&o.Config, "config", "", "A ControllerConfiguration `file`. Flags win over it.")
 	f.StringVar(&o.Connection.Kubeconfig, "kubeconfig", "", "The kubeconfig `file`. Without it: $KUBECONFIG, then the pod's service account, then ~/.kube/config.")
@@ -128,6 +139,10 @@ func (o *Options) flags(namespaces *[]string) *flag.FlagSet {
 	f.IntVar(&o.Connection.Burst, "kube-api-burst", 100, "How many requests may go at once under --kube-api-qps.")
 	f.Func("namespace", "Work in this `namespace` only. Repeat it for several. Without it, in all.", func(name string) error {
 		*namespaces = append(*namespaces, name)
+		return nil
+	})
+	f.Func("skip-kind", "Take this `kind`, such as Rollout.argoproj.io, out of \"*\". Repeat it for several.", func(kind string) error {
+		*skipKinds = append(*skipKinds, kind)
 		return nil
 	})
 	f.IntVar(&o.Workers, "workers", 16, "How many objects of each queue are reconciled at a time, slow ones aside, for each --namespace.")

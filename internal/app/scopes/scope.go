@@ -36,7 +36,7 @@ type Scope struct {
 func Start(ctx context.Context, cluster *clients.Cluster, namespace string, opts options.Options) (*Scope, error) {
 	shared := informers.New(cluster.Watch.Kube, cluster.Watch.Custom, namespace)
 	children, childrenErr := owned.NewKinds(cluster.Kube, shared.Services, shared.ConfigMaps, shared.Deployments, shared.OwnedDeployment)
-	policies, policiesErr := policy.NewStore(shared.TDSets, shared.Calendars.Lister(), opts.Finalizer)
+	policies, policiesErr := policy.NewStore(shared.TDSets, shared.Calendars.Lister(), opts.Finalizer, opts.Table)
 	workloads, workloadsErr := workload.NewCaches(policies, map[*scaling.Kind]workload.Informer{
 		scaling.Deployment: shared.Deployments, scaling.StatefulSet: shared.StatefulSets, scaling.HPA: shared.HPAs,
 	}, cluster.Self())

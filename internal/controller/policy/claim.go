@@ -25,7 +25,7 @@ type Claim struct {
 	// Finalizer makes a deletion wait until the workloads are released.
 	Finalizer bool
 	// Kinds are the custom kinds of which an object may be held. After an edit of
-	// scaleTargetRef and a restart, nothing else would say where to look for it.
+	// scaleTargetRef or kinds and a restart, nothing else would say where to look for it.
 	Kinds []metav1.TypeMeta
 }
 
@@ -38,9 +38,12 @@ func ClaimOf(tds *schedulev1.TDSet) Claim {
 	return c
 }
 
-// Has reports whether a kind is claimed, in any version.
-func (c Claim) Has(kind schema.GroupKind) bool {
-	return slices.ContainsFunc(c.Kinds, func(t metav1.TypeMeta) bool { return t.GroupVersionKind().GroupKind() == kind })
+// GroupKinds returns the claimed kinds without their versions.
+func (c Claim) GroupKinds() (kinds []schema.GroupKind) {
+	for _, t := range c.Kinds {
+		kinds = append(kinds, t.GroupVersionKind().GroupKind())
+	}
+	return kinds
 }
 
 // Equal reports whether two claims are the same.

@@ -13,6 +13,7 @@ import (
 
 	"schedule.rs/tdset-controller/internal/kube/owned"
 	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/scaling"
 	"schedule.rs/tdset-controller/internal/validation"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
@@ -38,28 +39,35 @@ type Compiled struct {
 	invalid bool
 	// calendars are the versions that the rules were compiled with.
 	calendars []*schedulev1.Calendar
+	// specWarnings are the Warnings that do not depend on the time.
+	specWarnings []string
 }
 
 // ScopeOf returns what a TDSet asks for. An invalid selector matches nothing.
-func ScopeOf(tds *schedulev1.TDSet) scaling.Scope {
+func ScopeOf(tds *schedulev1.TDSet, table scaling.Table) scaling.Scope {
 	if tds.Spec.Selector != nil {
 		selector, err := metav1.LabelSelectorAsSelector(tds.Spec.Selector)
 		if err != nil {
 			selector = labels.Nothing()
 		}
-		return scaling.Scope{Selector: selector}
+		return scaling.Scope{Selector: selector, Kinds: validation.SelectedKinds(&tds.Spec, table)}
 	}
+	return scaling.Scope{Target: targetOf(tds), OwnsTarget: tds.Spec.ScaleTargetRef == nil}
+}
+
+// targetOf is for a TDSet with no selector.
+func targetOf(tds *schedulev1.TDSet) scaling.Ref {
 	if ref := tds.Spec.ScaleTargetRef; ref != nil {
-		return scaling.Scope{Target: scaling.RefTo(tds.Namespace, ref.APIVersion, ref.Kind, ref.Name)}
+		return scaling.RefTo(tds.Namespace, ref.APIVersion, ref.Kind, ref.Name)
 	}
-	return scaling.Scope{OwnsTarget: true, Target: scaling.Ref{GroupKind: scaling.Deployment.GroupKind, Namespace: tds.Namespace, Name: owned.DeploymentName(tds.Name)}}
+	return scaling.Ref{GroupKind: scaling.Deployment.GroupKind, Namespace: tds.Namespace, Name: owned.DeploymentName(tds.Name)}
 }
 
 // Compile returns a TDSet's policy at now, for the plugin, which has no Store. The controller
 // claims a TDSet within moments, so this is the policy as it is once that is done.
-func Compile(tds *schedulev1.TDSet, calendars *Calendars, now time.Time) *Compiled {
-	c := compile(tds, calendars).evaluate(&tds.Spec, calendars, now)
-	c.Deleting = tds.DeletionTimestamp != nil
+func Compile(tds *schedulev1.TDSet, calendars *Calendars, table scaling.Table, now time.Time) *Compiled {
+	c := compile(tds, calendars, table).evaluate(&tds.Spec, calendars, now)
+	c.Deleting, c.ClaimedKinds = tds.DeletionTimestamp != nil, c.CustomKinds()
 	return &c
 }
 
@@ -72,14 +80,18 @@ func (c *Compiled) Plan(from, until time.Time) iter.Seq[schedule.Change] {
 }
 
 // compile parses one generation of a TDSet. evaluate then asks it about a time.
-func compile(tds *schedulev1.TDSet, calendars *Calendars) Compiled {
+func compile(tds *schedulev1.TDSet, calendars *Calendars, table scaling.Table) Compiled {
 	c := Compiled{calendars: calendars.sources(&tds.Spec), Policy: scaling.Policy{
-		Name: tds.Name, Created: tds.CreationTimestamp.Time, Scope: ScopeOf(tds),
+		Name: tds.Name, Created: tds.CreationTimestamp.Time, Scope: ScopeOf(tds, table),
 		Revision: scaling.Revision{UID: tds.UID, Generation: tds.Generation}, Zone: time.UTC,
 	}}
 	// The schema admits only durations.
 	timeout, _ := time.ParseDuration(tds.Spec.ReadyTimeout)
 	c.ReadyTimeout = cmp.Or(timeout, defaultReadyTimeout)
+	c.GracePeriod, _ = time.ParseDuration(tds.Spec.GracePeriod)
+	if tds.Spec.Selector != nil {
+		c.Stages, c.AwaitsPodsToStop, c.specWarnings = validation.Stages(&tds.Spec, table), len(tds.Spec.Stages) > 0, validation.EmptyStages(&tds.Spec, table)
+	}
 	dates, stalls := calendars.For(&tds.Spec)
 	rules, errs := schedule.Parse(&tds.Spec, dates)
 	if errs != nil {
@@ -93,6 +105,9 @@ func compile(tds *schedulev1.TDSet, calendars *Calendars) Compiled {
 	if errs := validation.Selector(tds); len(errs) > 0 {
 		stalls = append(stalls, status.Stalled(status.InvalidSpec, "%v. The workloads stay as they are until this is corrected.", errs.ToAggregate()))
 		c.rules = nil
+	}
+	if errs := validation.Selection(&tds.Spec, table); len(errs) > 0 {
+		stalls = append(stalls, status.Stalled(status.InvalidSpec, "%v. That entry matches nothing, and the rest is scaled.", errs.ToAggregate()))
 	}
 	c.Err = errors.Join(stalls...)
 	return c
@@ -121,7 +136,7 @@ func (c Compiled) evaluate(spec *schedulev1.TDSetSpec, calendars *Calendars, now
 		c.Next = &next
 	}
 	dates, _ := calendars.For(spec)
-	c.Warnings = validation.ExpiringCalendars(spec, dates, now.In(c.rules.Location()))
+	c.Warnings = slices.Concat(c.specWarnings, validation.ExpiringCalendars(spec, dates, now.In(c.rules.Location())))
 	for _, i := range c.rules.ShutWindows() {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("spec.schedulingConfig[%d]: it starts when it ends, so it stays shut: for the whole day write 0 to 24", i))
 	}
@@ -139,7 +154,7 @@ func (c *Compiled) String() string {
 	case c.Suspended:
 		return "nothing to act on, as it is suspended or invalid"
 	case c.Released:
-		return fmt.Sprintf("the workload its own size, by the rule %q", c.Rule)
+		return fmt.Sprintf("the workload %s, by the rule %q", timeline.Relative(c.Decision, "its own size"), c.Rule)
 	}
 	return fmt.Sprintf("%d, by the rule %q", c.Replicas, c.Rule)
 }

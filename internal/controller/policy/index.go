@@ -5,6 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/ptr"
 
 	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
@@ -22,7 +23,7 @@ var indexers = cache.TypedIndexers[*schedulev1.TDSet]{
 		if tds.Spec.Selector != nil {
 			return nil, nil
 		}
-		return []string{ScopeOf(tds).Target.String()}, nil
+		return []string{targetOf(tds).String()}, nil
 	},
 	bySelector: func(tds *schedulev1.TDSet) ([]string, error) {
 		if tds.Spec.Selector == nil {
@@ -46,15 +47,25 @@ func (s *Store) NamingCalendar(calendar metav1.Object) []cache.ObjectName {
 }
 
 // WithContainerFor returns the TDSet whose container runs, or would run, in a
-// Deployment or in the target of an HPA. An owner reference would miss an orphan.
+// Deployment or in the target of an HPA or a ScaledObject. An owner reference would miss an orphan.
 func (s *Store) WithContainerFor(obj metav1.Object) []cache.ObjectName {
 	if o, ok := obj.(*scaling.Object); ok {
-		return slices.DeleteFunc(s.lookUp(byTarget, o.Key().String()), func(name cache.ObjectName) bool {
+		return slices.DeleteFunc(s.lookUp(byTarget, ptr.Deref(o.Names, o.Key()).String()), func(name cache.ObjectName) bool {
 			tds, found := s.TDSets.Get(name)
 			return !found || tds.Spec.Container == nil
 		})
 	}
 	return nil
+}
+
+// All returns every TDSet.
+func (s *Store) All() (names []cache.ObjectName) {
+	for _, key := range s.index.ListKeys() {
+		// The keys are names.
+		name, _ := cache.ParseObjectName(key)
+		names = append(names, name)
+	}
+	return names
 }
 
 func (s *Store) lookUp(index, value string) (names []cache.ObjectName) {

@@ -26,6 +26,7 @@ type Store struct {
 	Calendars *Calendars
 	// UseFinalizer is the --finalizer flag.
 	UseFinalizer bool
+	Table        scaling.Table
 
 	index cache.TypedIndexer[*schedulev1.TDSet]
 	// entries maps a TDSet's name to its *entry.
@@ -39,12 +40,12 @@ type entry struct {
 }
 
 // NewStore returns a Store. Call it before the informers start.
-func NewStore(tdsets scheduleinformers.TypedTDSetInformer, calendars schedulelisters.CalendarLister, useFinalizer bool) (*Store, error) {
+func NewStore(tdsets scheduleinformers.TypedTDSetInformer, calendars schedulelisters.CalendarLister, useFinalizer bool, table scaling.Table) (*Store, error) {
 	informer, lister := tdsets.TypedInformer(), tdsets.Lister()
 	cached, cacheErr := fresh.New(informer, func(name cache.ObjectName) (*schedulev1.TDSet, error) {
 		return lister.TDSets(name.Namespace).Get(name.Name)
 	})
-	s := &Store{TDSets: cached, UseFinalizer: useFinalizer, index: informer.GetTypedIndexer(), Calendars: NewCalendars(calendars)}
+	s := &Store{TDSets: cached, UseFinalizer: useFinalizer, Table: table, index: informer.GetTypedIndexer(), Calendars: NewCalendars(calendars)}
 	_, handlerErr := informer.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[*schedulev1.TDSet]{
 		DeleteFunc: func(gone cache.DeletedObject[*schedulev1.TDSet]) {
 			s.entries.Delete(cache.NewObjectName(gone.GetNamespace(), gone.GetName()))
@@ -61,17 +62,19 @@ func (s *Store) For(tds *schedulev1.TDSet, now time.Time) *Compiled {
 	defer e.Unlock()
 	switch c := e.current; {
 	case c == nil || !c.isFor(tds, s.Calendars):
-		e.current = new(compile(tds, s.Calendars).evaluate(&tds.Spec, s.Calendars, now))
+		e.current = new(compile(tds, s.Calendars, s.Table).evaluate(&tds.Spec, s.Calendars, now))
 	case now.Before(c.from) || !now.Before(c.Until):
 		e.current = new(c.evaluate(&tds.Spec, s.Calendars, now))
 	}
 
-	// These two come from metadata, which changes without a new generation.
-	claim, c := ClaimOf(tds), e.current
-	unclaimed := s.UseFinalizer && !claim.Finalizer || c.HasCustomTarget() && !claim.Has(c.Target.GroupKind)
-	if deleting := tds.DeletionTimestamp != nil; c.Unclaimed != unclaimed || c.Deleting != deleting {
-		e.current = new(*c)
-		e.current.Unclaimed, e.current.Deleting = unclaimed, deleting
+	// The rest comes from metadata, which changes without a new generation.
+	c, kinds := *e.current, tds.Annotations[kindsAnnotation]
+	if c.Claim != kinds {
+		c.Claim, c.ClaimedKinds = kinds, ClaimOf(tds).GroupKinds()
+	}
+	c.Unclaimed = s.UseFinalizer && !slices.Contains(tds.Finalizers, finalizer) || c.HasCustomTarget() && !c.Claims(c.Target.GroupKind)
+	if c.Deleting = tds.DeletionTimestamp != nil; c.Revision != e.current.Revision {
+		e.current = new(c)
 	}
 	return e.current
 }

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
+	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned/fake"
 	"schedule.rs/tdset-controller/pkg/generated/informers/externalversions"
@@ -14,7 +15,7 @@ import (
 
 func TestAScheduleIsCompiledOnceForEachGenerationAndEvaluatedOnceForEachBoundary(t *testing.T) {
 	informers := externalversions.NewSharedInformerFactory(fake.NewSimpleClientset(), 0).Schedule().V1()
-	store, err := NewStore(informers.TDSets(), informers.Calendars().Lister(), true)
+	store, err := NewStore(informers.TDSets(), informers.Calendars().Lister(), true, scaling.Table{})
 	if err != nil {
 		t.Fatal(err)
 	}

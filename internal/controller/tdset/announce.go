@@ -100,8 +100,7 @@ func (a *Announcer) sendBatch(ctx context.Context, namespace Namespace) (left in
 // asEvent says who changed the size, why, and until when.
 func (a announcement) asEvent() events.List {
 	event := events.Event{Type: corev1.EventTypeNormal, Reason: "Scaled", Time: a.at}
-	change := fmt.Sprintf("%s from %v to %v", a.Object, a.From, a.To)
-	switch holder, tdset := a.Holder, a.tdset; {
+	switch holder, tdset, change := a.Holder, a.tdset, a.Text; {
 	case holder == nil && tdset == "":
 		event.Reason, event.Message = "Released", fmt.Sprintf("Scaled %s, its own size, since no TDSet holds it any more", change)
 	case holder == nil:

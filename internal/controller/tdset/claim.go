@@ -2,12 +2,10 @@ package tdset
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/tools/cache"
 
 	"schedule.rs/tdset-controller/internal/controller/policy"
@@ -16,48 +14,31 @@ import (
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
-// claim adds the finalizer, and the kind of a custom target. It returns the TDSet as it then is.
+// claim adds the finalizer, and each custom kind in scope that is watched. It returns the TDSet as it then is.
 func (r *Reconciler) claim(ctx context.Context, tds *schedulev1.TDSet) (*schedulev1.TDSet, error) {
-	scope := policy.ScopeOf(tds)
+	scope := policy.ScopeOf(tds, r.Policies.Table)
+	r.Workloads.Watches.Use(watchUser(cache.MetaObjectToName(tds)), neededKinds(tds, scope)...)
 	// A container holds nothing of anyone else's, unless an HPA targets its Deployment.
 	if tds.DeletionTimestamp != nil || scope.OwnsTarget && len(r.Workloads.Autoscalers(scope.Target)) == 0 {
 		return tds, nil
 	}
 	wanted := policy.ClaimOf(tds)
 	wanted.Finalizer = wanted.Finalizer || r.Policies.UseFinalizer
-
-	var watchErr error
-	if scope.HasCustomTarget() && !wanted.Has(scope.Target.GroupKind) {
-		// Claiming a kind that we may not watch would block the TDSet's deletion.
-		if watchErr = r.Workloads.Watches.Acquire(ctx, watchUser(cache.MetaObjectToName(tds)), scope.Target.GroupKind); watchErr == nil {
-			wanted.Kinds = append(wanted.Kinds, metav1.TypeMeta{APIVersion: tds.Spec.ScaleTargetRef.APIVersion, Kind: scope.Target.Kind})
+	for _, name := range scope.CustomKinds() {
+		// Claiming a kind that we may not watch would block the TDSet's deletion. A watch that starts later queues the TDSet again.
+		if kind, err := r.Workloads.Watches.Check(tds.Namespace, name); err == nil && !slices.Contains(wanted.GroupKinds(), name) {
+			wanted.Kinds = append(wanted.Kinds, metav1.TypeMeta{APIVersion: kind.Resource.GroupVersion().String(), Kind: kind.Kind})
 		}
 	}
-	tds, err := r.setClaim(ctx, tds, wanted)
-	return tds, errors.Join(watchErr, err)
+	return r.setClaim(ctx, tds, wanted)
 }
 
-// watchClaimedKinds watches the custom kinds that a TDSet may hold, and lets go of any other.
-func (r *Reconciler) watchClaimedKinds(ctx context.Context, tds *schedulev1.TDSet, scope scaling.Scope) (errs error) {
-	user, keep := watchUser(cache.MetaObjectToName(tds)), []schema.GroupKind{scope.Target.GroupKind}
-	for _, claimed := range policy.ClaimOf(tds).Kinds {
-		kind := claimed.GroupVersionKind().GroupKind()
-		keep = append(keep, kind)
-		// If the kind is gone, so are its objects.
-		if err := r.Workloads.Watches.Acquire(ctx, user, kind); !status.Is(err, status.TargetNotFound) {
-			errs = errors.Join(errs, err)
-		}
-	}
-	r.Workloads.Watches.Release(user, keep...)
-	return errs
-}
-
-// dropUnusedKinds takes a former target's kind out of the claim, once that has been released.
+// dropUnusedKinds takes a kind that is no longer asked for out of the claim, once its objects have been released.
 func (r *Reconciler) dropUnusedKinds(ctx context.Context, tds *schedulev1.TDSet, scope scaling.Scope, recorded []scaling.Ref) (*schedulev1.TDSet, error) {
 	wanted := policy.ClaimOf(tds)
 	wanted.Kinds = slices.DeleteFunc(wanted.Kinds, func(claimed metav1.TypeMeta) bool {
 		kind := claimed.GroupVersionKind().GroupKind()
-		return kind != scope.Target.GroupKind && !slices.ContainsFunc(recorded, func(ref scaling.Ref) bool { return ref.GroupKind == kind })
+		return !slices.Contains(scope.CustomKinds(), kind) && !slices.ContainsFunc(recorded, func(ref scaling.Ref) bool { return ref.GroupKind == kind })
 	})
 	return r.setClaim(ctx, tds, wanted)
 }
@@ -89,9 +70,4 @@ func (r *Reconciler) setClaim(ctx context.Context, tds *schedulev1.TDSet, wanted
 		return tds, status.Refusal("set the finalizer", err)
 	}
 	return saved, nil
-}
-
-// watchUser names a TDSet as the user of a watch.
-func watchUser(tdset cache.ObjectName) scaling.Ref {
-	return scaling.Ref{GroupKind: Kind.GroupKind(), Namespace: tdset.Namespace, Name: tdset.Name}
 }

@@ -65,7 +65,7 @@ func (r *Reconciler) syncContainer(ctx context.Context, owner owned.Owner, tds *
 // scale gives the Deployment its count, and returns it as it then is.
 func (r *Reconciler) scale(ctx context.Context, tds *schedulev1.TDSet, d *appsv1.Deployment, current *policy.Compiled) (*appsv1.Deployment, error) {
 	hpas := r.Workloads.Autoscalers(current.Target)
-	if err := scaling.CheckAutoscalers(current.Target, hpas); err != nil {
+	if err := r.Workloads.CheckAutoscalers(current.Target); err != nil {
 		return d, err
 	}
 	// With an HPA, the workload controller sets its bounds, and we only scale to and from zero.
@@ -77,10 +77,9 @@ func (r *Reconciler) scale(ctx context.Context, tds *schedulev1.TDSet, d *appsv1
 	if err != nil {
 		return d, err
 	}
-	r.Scaled(cache.MetaObjectToName(tds), &workload.Change{
-		Object: current.Target.Title(), From: scaling.Size{Min: from}, To: scaling.Size{Min: to}, Holder: &current.Policy,
-		Kind: scaling.Deployment, Name: d.Name, UID: d.UID,
-	})
+	change := workload.NewChange(scaling.Deployment, d.Name, scaling.Size{Min: from}, scaling.Size{Min: to})
+	change.Holder, change.Kind, change.Name, change.UID = &current.Policy, scaling.Deployment, d.Name, d.UID
+	r.Scaled(cache.MetaObjectToName(tds), change)
 	return d, nil
 }
 

@@ -39,6 +39,8 @@ type notes struct {
 	raised bool
 	// diagnosis is set while starts have failed.
 	diagnosis *diagnosis
+	// stages is nil until Advance has run.
+	stages *stageNotes
 	// boundary is one whose write is still to come. scaledAt is the last change of size since the last Report.
 	boundary, scaledAt time.Time
 	statusWrittenAt    time.Time
@@ -78,7 +80,7 @@ func (r *Reconciler) Scaled(name cache.ObjectName, change *workload.Change) {
 	r.Announcer.add(name, change)
 	if _, found := r.Policies.TDSets.Get(name); found {
 		r.updateNotes(name, func(n *notes) {
-			n.changes, n.scaledAt, n.raised = append(n.changes, change), r.Now(), n.raised || change.To.Min > change.From.Min
+			n.changes, n.scaledAt, n.raised = append(n.changes, change), r.Now(), n.raised || change.Raises
 		})
 	}
 }
@@ -107,7 +109,7 @@ func scaleEvents(changes []*workload.Change) (list events.List) {
 		if byRule[rule] == nil {
 			rules = append(rules, rule)
 		}
-		byRule[rule] = append(byRule[rule], fmt.Sprintf("%s from %v to %v", c.Object, c.From, c.To))
+		byRule[rule] = append(byRule[rule], c.Text)
 	}
 	for _, rule := range rules {
 		texts, reason := byRule[rule], "Scaled"

@@ -1,8 +1,8 @@
-// Package tdset reconciles TDSets, in three steps that each have a queue.
+// Package tdset reconciles TDSets, in four steps that each have a queue.
 //
 // Reconcile runs at a boundary or an edit. It scales the Deployment of a container
-// itself, and hands every other workload to the workload controller. Report runs
-// when that has answered: it writes status and Events, and removes the finalizer.
+// itself, and hands every other workload to the workload controller. With stages, Advance
+// tells that whose turn it is. Report runs when it has answered: it writes status and Events, and removes the finalizer.
 // Announce comes last, and gives each scaled workload an Event of its own.
 package tdset
 
@@ -40,7 +40,7 @@ type Reconciler struct {
 	Announcer *Announcer
 	// These add a key to the queue of the next step. QueueWorkload puts it first, and RequeueWorkload last.
 	QueueWorkload, RequeueWorkload func(scaling.Ref)
-	QueueReport                    func(tdset cache.ObjectName, delay time.Duration)
+	QueueAdvance, QueueReport      func(tdset cache.ObjectName, delay time.Duration)
 	// Now is the clock by which lateness is measured.
 	Now func() time.Time
 
@@ -57,6 +57,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 	if !found {
 		// The garbage collector removes the children. Workloads that it held now have no holder.
 		r.queueWorkloads(ctx, name, scaling.Scope{})
+		r.Workloads.ForgetGate(name)
 		return time.Time{}, nil
 	}
 
@@ -68,6 +69,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 	current := r.Policies.For(tds, now)
 	trace.Note(ctx, "decision", "The schedule gives %v.", current)
 	r.queueWorkloads(ctx, name, current.Scope)
+	if current.Stages != nil || tds.Status.Stages != nil {
+		r.StepChanged(name)
+	}
 
 	// 4. Sync the children of a container.
 	var changes events.List

@@ -158,7 +158,7 @@ func fakeReconciler(t *testing.T, tds *schedulev1.TDSet, exists []runtime.Object
 	}
 	shared := informers.New(kube, custom, metav1.NamespaceAll)
 	children, childrenErr := owned.NewKinds(kube, shared.Services, shared.ConfigMaps, shared.Deployments, shared.OwnedDeployment)
-	policies, policiesErr := policy.NewStore(shared.TDSets, shared.Calendars.Lister(), true)
+	policies, policiesErr := policy.NewStore(shared.TDSets, shared.Calendars.Lister(), true, scaling.Table{})
 	caches, cachesErr := workload.NewCaches(policies, map[*scaling.Kind]workload.Informer{
 		scaling.Deployment: shared.Deployments, scaling.StatefulSet: shared.StatefulSets, scaling.HPA: shared.HPAs,
 	}, cache.ObjectName{})
@@ -167,7 +167,7 @@ func fakeReconciler(t *testing.T, tds *schedulev1.TDSet, exists []runtime.Object
 	}
 	r := &Reconciler{Kube: kube, Custom: custom, Children: children, Policies: policies, Now: time.Now,
 		Announcer:   &Announcer{Queue: func(Namespace, time.Duration) {}},
-		Workloads:   &workload.Reconciler{Caches: caches, Watches: workload.NewWatches(t.Context(), workload.Client{}, nil, nil)},
+		Workloads:   &workload.Reconciler{Caches: caches, Watches: &workload.Watches{}},
 		QueueReport: func(cache.ObjectName, time.Duration) {},
 	}
 	if err := errors.Join(shared.Start(t.Context(), func(err error) { t.Error(err) }), shared.WaitUntilFull(t.Context())); err != nil {

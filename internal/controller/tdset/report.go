@@ -31,7 +31,7 @@ const (
 func (r *Reconciler) Report(ctx context.Context, name cache.ObjectName, now time.Time) (wakeAt time.Time, _ error) {
 	tds, found := r.Policies.TDSets.Get(name)
 	if !found {
-		r.Workloads.Watches.Release(watchUser(name))
+		r.Workloads.Watches.Use(watchUser(name))
 		r.forget(name)
 		return time.Time{}, nil
 	}
@@ -43,19 +43,19 @@ func (r *Reconciler) Report(ctx context.Context, name cache.ObjectName, now time
 	if noted.revision != current.Revision || errors.Is(noted.err, status.ErrOutdated) {
 		return time.Time{}, nil
 	}
-	watchErr := r.watchClaimedKinds(ctx, tds, current.Scope)
-	if errors.Is(watchErr, status.ErrOutdated) {
-		return time.Time{}, watchErr
-	}
+	// The watches are checked on both sides, since one that starts or fails meanwhile leaves its workloads out of the summary.
+	kinds := r.checkKinds(tds, current)
 	summary, complete := r.Workloads.Summarize(name, &current.Policy)
-	if !complete {
+	stages, stagesKnown := stagesOf(current, noted)
+	if !complete || !stagesKnown || kinds.isFilling() || kinds.awaitsClaim && noted.err == nil || r.checkKinds(tds, current).isPartial != kinds.isPartial {
 		return now.Add(recheckAfter), nil
 	}
+	summary.Warnings = slices.Concat(kinds.warnings, stages.warnings, summary.Warnings)
 	var report status.Report
 	if !current.Deleting {
 		report.Add(current.Err)
 	}
-	report.Add(errors.Join(noted.err, watchErr, errors.Join(summary.Errs...)))
+	report.Add(errors.Join(noted.err, kinds.err, errors.Join(summary.Errs...)))
 	r.measureLateness(tds, report.WillRetry(), now)
 	if err := r.sendEvents(ctx, tds); err != nil {
 		return time.Time{}, err
@@ -65,17 +65,17 @@ func (r *Reconciler) Report(ctx context.Context, name cache.ObjectName, now time
 	var claimErr error
 	if current.Deleting {
 		var done bool
-		done, claimErr = r.finalize(ctx, tds, watchErr == nil && len(summary.Recorded) == 0)
+		done, claimErr = r.finalize(ctx, tds, !kinds.isPartial && len(summary.Recorded) == 0)
 		if done {
 			return time.Time{}, nil
 		}
 		// No event tells us that the namespace has become Terminating.
 		wakeAt = now.Add(status.RetryEvery)
-	} else if watchErr == nil {
+	} else if !kinds.isPartial {
 		tds, claimErr = r.dropUnusedKinds(ctx, tds, current.Scope, summary.Recorded)
 	}
 	report.Add(claimErr)
-	wakeAt, retryErr := status.Requeue(errors.Join(watchErr, claimErr), now, wakeAt)
+	wakeAt, retryErr := status.Requeue(claimErr, now, wakeAt)
 	// While it is being deleted, write status only if something blocks the deletion.
 	if report.Outdated() || current.Deleting && !report.HasTrouble() {
 		return wakeAt, retryErr
@@ -90,7 +90,7 @@ func (r *Reconciler) Report(ctx context.Context, name cache.ObjectName, now time
 	wakeAt = alarm.Earliest(wakeAt, starts.wakeAt)
 
 	// 4. Write status, if it has changed.
-	seen := r.statusOf(tds, current, summary, starts, report, now)
+	seen := r.statusOf(tds, current, summary, starts, stages.awaited, report, now)
 	if next := noted.statusWrittenAt.Add(podsInterval); onlyPodsDiffer(tds.Status, seen) && now.Before(next) {
 		return next, retryErr
 	}
@@ -109,13 +109,14 @@ func (r *Reconciler) Report(ctx context.Context, name cache.ObjectName, now time
 }
 
 // statusOf returns the status that a TDSet should have. report has its errors.
-func (r *Reconciler) statusOf(tds *schedulev1.TDSet, current *policy.Compiled, summary workload.Summary, starts starts, report status.Report, now time.Time) schedulev1.TDSetStatus {
+func (r *Reconciler) statusOf(tds *schedulev1.TDSet, current *policy.Compiled, summary workload.Summary, starts starts, awaited []schedulev1.AwaitedStage, report status.Report, now time.Time) schedulev1.TDSetStatus {
 	seen := schedulev1.TDSetStatus{
-		ObservedGeneration: tds.Generation, ActiveRule: current.Rule, DesiredReplicas: scaling.CountOf(current.Decision), Starting: starts.listed,
+		ObservedGeneration: tds.Generation, ActiveRule: current.Rule, DesiredReplicas: scaling.CountOf(current.Decision), DesiredRelative: scaling.RelativeOf(current.Decision),
+		Starting: starts.listed, Stages: awaited,
 		Target: current.Target.Kind + "/" + current.Target.Name, ReadyReplicas: summary.Ready, Warnings: slices.Concat(current.Warnings, summary.Warnings),
 	}
 	if next := current.Next; next != nil {
-		seen.NextChangeTime, seen.NextReplicas = new(metav1.NewTime(next.From)), scaling.CountOf(next.Decision)
+		seen.NextChangeTime, seen.NextReplicas, seen.NextRelative = new(metav1.NewTime(next.From)), scaling.CountOf(next.Decision), scaling.RelativeOf(next.Decision)
 	}
 	if !current.OwnsTarget {
 		seen.Saved = new(summary.Saved.AsSavings())
@@ -132,7 +133,7 @@ func (r *Reconciler) statusOf(tds *schedulev1.TDSet, current *policy.Compiled, s
 		if starts.awaited > 0 {
 			message += fmt.Sprintf(" Still starting: %d.", starts.awaited)
 		}
-		report.Progress(message, waiting)
+		report.Progress(message+describeWaits(awaited), waiting)
 	case !current.OwnsTarget:
 		report.Progress(fmt.Sprintf("%d of %d pods are ready.", summary.Ready, summary.Size), waiting)
 	default:

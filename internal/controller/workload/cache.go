@@ -20,6 +20,7 @@ type Informer = cache.TypedSharedIndexInformer[*scaling.Object]
 const (
 	byRecord = "record"
 	byTarget = "target"
+	byNamed  = "named"
 )
 
 var indexers = cache.TypedIndexers[*scaling.Object]{
@@ -32,6 +33,12 @@ var indexers = cache.TypedIndexers[*scaling.Object]{
 	byTarget: func(o *scaling.Object) ([]string, error) {
 		if o.Target != nil {
 			return []string{o.Target.String()}, nil
+		}
+		return nil, nil
+	},
+	byNamed: func(o *scaling.Object) ([]string, error) {
+		if o.Names != nil {
+			return []string{o.Names.String()}, nil
 		}
 		return nil, nil
 	},
@@ -76,6 +83,11 @@ func (c *kindCache) lookUp(index, value string) (objects []*scaling.Object) {
 	return objects
 }
 
+// matching returns the objects of a namespace that a selector matches, in no order.
+func (c *kindCache) matching(namespace string, selector labels.Selector) []*scaling.Object {
+	return slices.DeleteFunc(c.lookUp(cache.NamespaceIndex, namespace), func(o *scaling.Object) bool { return !selector.Matches(o.Labels) })
+}
+
 // Caches has what a snapshot is read from. Every replica keeps them full, leader or not.
 type Caches struct {
 	Policies *policy.Store
@@ -104,13 +116,11 @@ func (c *Caches) Get(ref scaling.Ref) *scaling.Object {
 	return nil
 }
 
-// Selected returns the workloads that a selector matches, in no order.
-func (c *Caches) Selected(namespace string, selector labels.Selector) (selected []*scaling.Object) {
+// Selected returns the workloads of the built-in kinds that a selector matches, in no order.
+func (c *Caches) Selected(namespace string, scope scaling.Scope) (selected []*scaling.Object) {
 	for _, kind := range scaling.Selectable {
-		for _, w := range c.builtIn[kind].lookUp(cache.NamespaceIndex, namespace) {
-			if selector.Matches(w.Labels) {
-				selected = append(selected, w)
-			}
+		if slices.Contains(scope.Kinds, kind.GroupKind) {
+			selected = append(selected, c.builtIn[kind].matching(namespace, scope.Selector)...)
 		}
 	}
 	return selected
@@ -126,6 +136,9 @@ func (c *Caches) Autoscalers(ref scaling.Ref) []*scaling.Object {
 // Snapshot adds what surrounds a workload, which is nil if it does not exist.
 func (c *Caches) Snapshot(ref scaling.Ref, w *scaling.Object, now time.Time) scaling.Snapshot {
 	s := scaling.Snapshot{Ref: ref, Workload: w, Autoscalers: c.Autoscalers(ref)}
-	s.IsSelf = w != nil && w.Kind == scaling.Deployment && cache.MetaObjectToName(w) == c.self
+	if w != nil && w.Names != nil {
+		s = s.WithNamed(c.Get(*w.Names))
+	}
+	s.IsSelf = w != nil && s.Workload.PodOwner().Ref() == scaling.Ref{GroupKind: scaling.Deployment.GroupKind, Namespace: c.self.Namespace, Name: c.self.Name}
 	return c.Policies.WithCandidates(s, now)
 }

@@ -24,6 +24,7 @@ import (
 // Client sends every request about workloads, of any kind. client-go's scale client
 // would need a RESTMapper, which caches discovery and so misses a CRD that changes.
 type Client struct {
+	Table   scaling.Table
 	kube    kubernetes.Interface
 	dynamic dynamic.Interface
 	// metadata gets only an object's metadata in the answer, whatever the kind.
@@ -34,7 +35,8 @@ type Client struct {
 var asController = metav1.PatchOptions{FieldManager: scaling.FieldManager}
 
 // NewClient returns a Client. It sends no request.
-func NewClient(config *rest.Config) (c Client, err error) {
+func NewClient(config *rest.Config, table scaling.Table) (c Client, err error) {
+	c.Table = table
 	if c.kube, err = kubernetes.NewForConfig(config); err != nil {
 		return c, err
 	}
@@ -54,9 +56,9 @@ func (c Client) Apply(ctx context.Context, w scaling.Write) (o *scaling.Object, 
 	if w.Scale && err == nil {
 		o, err = c.scale(ctx, w, o)
 	}
-	if w.SetsBounds && err == nil {
-		// Until this is stored, we own the bounds, and a server-side apply would fail on them.
-		o, err = c.patch(ctx, w.Finish(o))
+	if w.SetsSize && err == nil {
+		// Until this is stored, we own the size, and a server-side apply would fail on it.
+		o, err = c.patch(ctx, w.Disown(o))
 	}
 	if err != nil {
 		return o, err
@@ -71,13 +73,19 @@ func (c Client) patch(ctx context.Context, w scaling.Write) (*scaling.Object, er
 		return o, err
 	}
 	var patched *scaling.Object
-	if o.Kind == scaling.HPA {
-		// The patch sets its bounds too, so the answer has to show more than metadata.
+	// Where the patch sets the size too, the answer has to show more than metadata.
+	switch {
+	case o.Kind == scaling.HPA:
 		var hpa *autoscalingv2.HorizontalPodAutoscaler
 		if hpa, err = c.kube.AutoscalingV2().HorizontalPodAutoscalers(o.Namespace).Patch(ctx, o.Name, types.JSONPatchType, patch, asController); err == nil {
 			patched = scaling.FromHPA(hpa)
 		}
-	} else {
+	case !o.Kind.ViaScale():
+		var answer *unstructured.Unstructured
+		if answer, err = c.resource(o).Patch(ctx, o.Name, types.JSONPatchType, patch, asController); err == nil {
+			patched = scaling.FromCustom(o.Kind, answer)
+		}
+	default:
 		var answer *metav1.PartialObjectMetadata
 		if answer, err = c.metadata.Resource(o.Kind.Resource).Namespace(o.Namespace).Patch(ctx, o.Name, types.JSONPatchType, patch, asController); err == nil {
 			patched = o.WithMetadata(answer)
@@ -105,13 +113,15 @@ func (c Client) scale(ctx context.Context, w scaling.Write, o *scaling.Object) (
 		patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q},"spec":{"replicas":%d}}`, o.ResourceVersion, w.To.Min)
 		scale, err = asScale(c.resource(o).Patch(ctx, o.Name, types.MergePatchType, patch, asController, "scale"))
 	}
-	if err != nil {
+	if apierrors.IsNotFound(err) && !o.Kind.BuiltIn {
+		return o, lostScale(o)
+	} else if err != nil {
 		return o, refusal(o.Kind, w.Doing(), err)
 	}
 	return o.AfterScale(scale.ResourceVersion, scale.Spec.Replicas), nil
 }
 
-// ReadScale completes an object of a custom kind with its size. On failure it returns o.
+// ReadScale completes an object that NeedsScale. On failure it returns o.
 func (c Client) ReadScale(ctx context.Context, o *scaling.Object) (*scaling.Object, error) {
 	scale, err := asScale(c.resource(o).Get(ctx, o.Name, metav1.GetOptions{}, "scale"))
 	hasNoSize := apierrors.IsInternalError(err) && strings.Contains(err.Error(), "does not exist")
@@ -122,13 +132,17 @@ func (c Client) ReadScale(ctx context.Context, o *scaling.Object) (*scaling.Obje
 	case hasNoSize:
 		return o, status.Stalled(status.Rejected, "%v has no size yet (%v): set its replicas once.", o, err)
 	case apierrors.IsNotFound(err):
-		return o, fmt.Errorf("cannot find /scale of %v: if it still exists, put the scale subresource back into its CRD (%w)", o, status.ErrOutdated)
+		return o, lostScale(o)
 	case err != nil:
 		return o, refusal(o.Kind, "read the size of "+o.String(), err)
 	case scale.ResourceVersion != o.ResourceVersion:
 		return o, fmt.Errorf("%v: %w", o, status.ErrOutdated)
 	}
 	return o.WithScale(scale.Spec.Replicas, scale.Status.Replicas), nil
+}
+
+func lostScale(o *scaling.Object) error {
+	return fmt.Errorf("cannot find /scale of %v: if it still exists, put the scale subresource back into its CRD (%w)", o, status.ErrOutdated)
 }
 
 func (c Client) resource(o *scaling.Object) dynamic.ResourceInterface {
@@ -162,13 +176,18 @@ func (c Client) tryWatch(ctx context.Context, kind *scaling.Kind, namespace stri
 	client := c.dynamic.Resource(kind.Resource).Namespace(namespace)
 	list, err := client.List(ctx, metav1.ListOptions{Limit: 1})
 	if err != nil {
-		return err
+		return watchRefusal(kind, err)
 	}
 	watch, err := client.Watch(ctx, metav1.ListOptions{ResourceVersion: list.GetResourceVersion()})
-	if err == nil {
-		watch.Stop()
+	if err != nil {
+		return watchRefusal(kind, err)
 	}
-	return err
+	watch.Stop()
+	return nil
+}
+
+func watchRefusal(kind *scaling.Kind, err error) error {
+	return refusal(kind, "watch "+kind.Resource.GroupResource().String(), err)
 }
 
 // refusal adds the rule to grant if RBAC is the cause.
@@ -176,7 +195,10 @@ func refusal(kind *scaling.Kind, doing string, err error) error {
 	if kind.BuiltIn || !apierrors.IsForbidden(err) || !strings.Contains(err.Error(), " cannot ") {
 		return status.Refusal(doing, err)
 	}
+	resources := kind.Resource.Resource
+	if kind.HasScale {
+		resources += ", " + resources + "/scale"
+	}
 	return status.RetryStalled(status.Forbidden,
-		"Cannot %s: %v. Grant the controller this rule: {apiGroups: [%q], resources: [%s, %[4]s/scale], verbs: [get, list, watch, patch]}.",
-		doing, err, kind.Group, kind.Resource.Resource)
+		"Cannot %s: %v. Grant the controller this rule: {apiGroups: [%q], resources: [%s], verbs: [get, list, watch, patch]}.", doing, err, kind.Group, resources)
 }

@@ -16,6 +16,7 @@ import (
 // Diagnose says why a workload's pods are not ready, or returns "". It asks the API server,
 // because a cache of all pods would take more memory than all else, for a question this rare.
 func (c Client) Diagnose(ctx context.Context, w *scaling.Object) string {
+	w = w.PodOwner()
 	pods, err := c.podsOf(ctx, w)
 	if err != nil {
 		return fmt.Sprintf("its pods cannot be read (%v)", err)
@@ -45,6 +46,9 @@ func LastMessage(events []corev1.Event, w *scaling.Object) string {
 
 // podsOf finds pods as an HPA does, by the selector that /scale reports.
 func (c Client) podsOf(ctx context.Context, w *scaling.Object) ([]corev1.Pod, error) {
+	if !w.Kind.HasScale {
+		return nil, nil
+	}
 	scale, err := asScale(c.resource(w).Get(ctx, w.Name, metav1.GetOptions{}, "scale"))
 	if err != nil || scale.Status.Selector == "" {
 		return nil, err

@@ -25,7 +25,7 @@ func (c Client) ListHeld(ctx context.Context, namespace string, custom ...*scali
 		errs = append(errs, err)
 		for _, listed := range objects {
 			o := listed.Object
-			if o.HasMarks() && !kind.BuiltIn {
+			if o.HasMarks() && o.NeedsScale() {
 				if o, err = c.ReadScale(ctx, o); err != nil {
 					errs = append(errs, err)
 					continue
@@ -52,8 +52,7 @@ type Listed struct {
 	PodLabels map[string]string
 }
 
-// List returns the objects of a kind, with one request. Only if the kind's CRD
-// could not be read does an object's size need another: see ReadScale.
+// List returns the objects of a kind, with one request. The size of one that NeedsScale takes another.
 func (c Client) List(ctx context.Context, kind *scaling.Kind, namespace string) ([]Listed, error) {
 	all := metav1.ListOptions{}
 	switch kind {

@@ -3,17 +3,12 @@ package workload
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/cache"
 
-	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/scaling"
-	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
 // outcome is how the last reconcile of a workload ended. It is replaced, never changed.
@@ -31,6 +26,9 @@ type outcome struct {
 	// unselectable is as in scaling.Plan.
 	unselectable string
 	saved        scaling.Pods
+	// step is set if hasStep is.
+	step    scaling.Step
+	hasStep bool
 
 	size, ready              int32
 	exists, held, settled    bool
@@ -49,14 +47,14 @@ func newOutcome(s scaling.Snapshot, plan scaling.Plan, err error, unfinished boo
 		candidates: s.Candidates, holder: plan.Holder, conflict: plan.Conflict, err: err, memory: plan.Memory,
 		recordedBy: s.RecordedBy(), held: plan.Held, marked: s.HasMarks(), unfinished: unfinished,
 		warnings: plan.Warnings, passedOver: plan.PassedOver, unselectable: plan.Unselectable,
-		saved: plan.Saved(s.Workload),
+		saved: plan.Saved(s.Workload), step: plan.Step, hasStep: plan.HasStep,
 	}
 	// A start refers to the workload, and just after a write that would keep a second copy in memory.
 	if !unfinished {
 		o.starting, o.awaitsStatus = plan.Starting, plan.AwaitsStatus
 	}
 	if w := s.Workload; w != nil {
-		o.exists, o.size, o.ready, o.settled = true, w.Size.Min, w.Ready, w.IsSettled()
+		o.exists, o.size, o.ready, o.settled = true, int32(w.PodsAt(w.Replicas()).Count), int32(w.PodsAt(w.Ready).Count), w.IsSettled()
 	}
 	return o
 }
@@ -97,14 +95,24 @@ func (r *Reconciler) setOutcome(ref scaling.Ref, last, o *outcome) {
 		delete(r.outcomes, ref)
 	}
 	r.mu.Unlock()
-	if !needed {
-		r.Watches.Release(ref)
+	// A TDSet with no finalizer may go before its workloads are released, so those keep their watch themselves.
+	if isCustom := scaling.SelectableKind(ref.GroupKind) == nil; isCustom && o.marked {
+		r.Watches.Use(ref, ref.GroupKind)
+	} else if isCustom && last.marked {
+		r.Watches.Use(ref)
+	}
+	if o.step != last.step || o.hasStep != last.hasStep || o.holder != last.holder || !slices.Equal(o.candidates, last.candidates) {
+		for _, p := range slices.Concat(last.candidates, o.candidates) {
+			if p.HasStages() {
+				r.Reporter.StepChanged(cache.NewObjectName(ref.Namespace, p.Name))
+			}
+		}
 	}
 
 	// Most events are pods that come and go, which only the holder reports.
 	if o.holder != nil && o.holder == last.holder && slices.Equal(o.candidates, last.candidates) && slices.Equal(o.recordedBy, last.recordedBy) &&
 		slices.Equal(o.warnings, last.warnings) && o.exists == last.exists && o.size == last.size && o.unfinished == last.unfinished && o.err == nil && last.err == nil &&
-		o.unselectable == last.unselectable {
+		o.unselectable == last.unselectable && o.step.Waits() == last.step.Waits() {
 		r.Reporter.PodsChanged(cache.NewObjectName(ref.Namespace, o.holder.Name))
 		return
 	}
@@ -113,38 +121,9 @@ func (r *Reconciler) setOutcome(ref scaling.Ref, last, o *outcome) {
 	}
 }
 
-// KeysFor returns the workloads that a TDSet asks for, and those that still have its record.
-func (r *Reconciler) KeysFor(tdset cache.ObjectName, scope scaling.Scope) []scaling.Ref {
-	keys := sets.New[scaling.Ref]()
-	switch {
-	case scope.Selector != nil:
-		for _, w := range r.Selected(tdset.Namespace, scope.Selector) {
-			keys.Insert(w.Ref())
-		}
-	case scope.Target.Name != "" && (!scope.OwnsTarget || len(r.Autoscalers(scope.Target)) > 0):
-		keys.Insert(scope.Target)
-	}
-	caches := slices.Collect(maps.Values(r.builtIn))
-	for _, watch := range r.Watches.in(tdset.Namespace) {
-		caches = append(caches, watch.kindCache)
-	}
-	for _, objects := range caches {
-		for _, o := range objects.lookUp(byRecord, tdset.String()) {
-			if o.RecordedBy() == tdset.Name {
-				keys.Insert(o.Key())
-			}
-		}
-	}
-	return keys.UnsortedList()
-}
-
-// KeysForTDSet is KeysFor for an event handler, which may have only the name of a deleted TDSet.
-func (r *Reconciler) KeysForTDSet(obj metav1.Object) []scaling.Ref {
-	var scope scaling.Scope
-	if tds, ok := obj.(*schedulev1.TDSet); ok {
-		scope = policy.ScopeOf(tds)
-	}
-	return r.KeysFor(cache.MetaObjectToName(obj), scope)
+// isUnder reports whether the workload has been reconciled under the TDSet's present policy.
+func (o *outcome) isUnder(p *scaling.Policy) bool {
+	return slices.ContainsFunc(o.candidates, func(c *scaling.Policy) bool { return c.Revision == p.Revision })
 }
 
 // isFailing reports whether the last reconcile ended in an error that is being retried.

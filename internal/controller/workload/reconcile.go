@@ -5,6 +5,7 @@ package workload
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -23,21 +24,28 @@ type Reporter interface {
 	OutcomeChanged(tdset cache.ObjectName)
 	// PodsChanged says that it differs in nothing but the number of pods.
 	PodsChanged(tdset cache.ObjectName)
+	// StepChanged says that another of the TDSet's stages may be due.
+	StepChanged(tdset cache.ObjectName)
 	// Scaled tells of one change of size.
 	Scaled(tdset cache.ObjectName, change *Change)
 }
 
 // Change is a change of size that was made.
 type Change struct {
-	// Object is, for example, "Deployment web" or "HorizontalPodAutoscaler web".
-	Object   string
-	From, To scaling.Size
+	// Text is, for example, "Deployment web from 3 to 0" or "CronJob report from off to on".
+	Text   string
+	Raises bool
 	// Holder gave the new size. It is nil if no TDSet holds the object any more.
 	Holder *scaling.Policy
 	// These name the workload that the object is, or is the HPA of. Kind is nil if that does not exist.
 	Kind *scaling.Kind
 	Name string
 	UID  types.UID
+}
+
+// NewChange describes a change of one object's size.
+func NewChange(kind *scaling.Kind, name string, from, to scaling.Size) *Change {
+	return &Change{Text: fmt.Sprintf("%s %s from %s to %s", kind.Kind, name, kind.Describe(from), kind.Describe(to)), Raises: to.Min > from.Min}
 }
 
 // Reconciler reconciles workloads, for one term of leadership.
@@ -50,6 +58,8 @@ type Reconciler struct {
 	mu sync.RWMutex
 	// outcomes has the workloads that a TDSet asks for or that are still held.
 	outcomes map[scaling.Ref]*outcome
+	// gates maps the name of a TDSet with stages to its revisedGate.
+	gates sync.Map
 }
 
 // Reconcile brings one workload and its HPA to the size that they should have at now.
@@ -93,41 +103,38 @@ func (r *Reconciler) Reconcile(ctx context.Context, ref scaling.Ref, now time.Ti
 
 // read returns a workload's snapshot. With an error, it has as much as could be read.
 func (r *Reconciler) read(ctx context.Context, ref scaling.Ref, last *outcome, now time.Time) (scaling.Snapshot, error) {
-	snapshot := r.Snapshot(ref, r.Get(ref), now)
-	if scaling.SelectableKind(ref.GroupKind) != nil {
-		return snapshot, nil
-	}
-
-	// A custom kind is watched only while something needs it. An HPA alone is no reason.
+	_, err := r.cacheOf(ref.Namespace, ref.GroupKind)
+	snapshot := r.snapshot(ref, r.get(ref), now)
 	claimed := slices.ContainsFunc(snapshot.Candidates, func(p *scaling.Policy) bool { return !p.Unclaimed })
-	if !claimed && !last.marked && r.Watches.of(ref) == nil {
+	switch w := snapshot.Workload; {
+	case errors.Is(err, errNotWatched) && !claimed && !last.marked:
+		// A custom kind is watched only while something needs it. An HPA alone is no reason.
 		return snapshot, nil
-	}
-	if err := r.Watches.Acquire(ctx, ref, ref.GroupKind); err != nil {
+	case w == nil || snapshot.Candidates == nil && !w.HasMarks():
 		return snapshot, err
+	case w.NeedsScale():
+		if w, err = r.Client.ReadScale(ctx, w); err != nil {
+			return snapshot, err
+		}
+		snapshot = snapshot.With(w)
 	}
-	watch := r.Watches.of(ref)
-	if watch == nil {
-		return snapshot, status.ErrOutdated
+	snapshot.Gate = r.gateFor(snapshot)
+	if !snapshot.HasMarks() {
+		// What we hold already need not wait, and is released if it turns out to be another's.
+		return snapshot, r.awaitScalers(snapshot)
 	}
-	w := watch.get(ref.Namespace, ref.Name)
-	var err error
-	if w != nil && (w.HasMarks() || len(snapshot.Candidates) > 0) {
-		w, err = r.Client.ReadScale(ctx, w)
-	}
-	// The record may name one more candidate.
-	return r.Snapshot(ref, w, now), err
+	return snapshot, nil
 }
 
 // write sends one Write, lets the cache show it at once, and reports a change of size.
 func (r *Reconciler) write(ctx context.Context, write scaling.Write, holder *scaling.Policy, workload *scaling.Object) (*scaling.Object, error) {
 	before := write.Object
 	after, err := r.Client.Apply(ctx, write)
-	if objects := r.cacheOf(after); objects != nil && after != before {
+	if objects, cacheErr := r.cacheOf(after.Namespace, after.Kind.GroupKind); cacheErr == nil && after != before {
 		objects.Wrote(cache.MetaObjectToName(after), after, nil)
 	}
 	if after.Size != before.Size {
-		change, tdset := &Change{Object: after.String(), From: before.Size, To: after.Size}, before.RecordedBy()
+		change, tdset := NewChange(after.Kind, after.Name, before.Size, after.Size), before.RecordedBy()
 		if holder != nil && !holder.Suspended {
 			change.Holder, tdset = holder, holder.Name
 		}
@@ -137,11 +144,4 @@ func (r *Reconciler) write(ctx context.Context, write scaling.Write, holder *sca
 		r.Reporter.Scaled(cache.NewObjectName(after.Namespace, tdset), change)
 	}
 	return after, err
-}
-
-func (r *Reconciler) cacheOf(o *scaling.Object) *kindCache {
-	if watch := r.Watches.of(o.Ref()); watch != nil {
-		return watch.kindCache
-	}
-	return r.builtIn[o.Kind]
 }

@@ -40,7 +40,7 @@ const listedWarnings, listedLeftAlone = 5, 20
 func (r *Reconciler) Summarize(tdset cache.ObjectName, p *scaling.Policy) (s Summary, complete bool) {
 	for _, ref := range r.KeysFor(tdset, p.Scope) {
 		o := r.outcomeOf(ref)
-		current := !o.unfinished && slices.ContainsFunc(o.candidates, func(c *scaling.Policy) bool { return c.Revision == p.Revision })
+		current := !o.unfinished && o.isUnder(p)
 		// Report a failing workload without waiting for its next try, which may hang again.
 		if !current && (p.Deleting || !o.isFailing()) {
 			return s, false
@@ -55,7 +55,7 @@ func (r *Reconciler) Summarize(tdset cache.ObjectName, p *scaling.Policy) (s Sum
 		if holds {
 			s.Warnings = append(s.Warnings, o.warnings...)
 		}
-		if p.Covers(ref, r.Get(ref)) {
+		if p.Covers(ref, r.get(ref)) {
 			s.add(ref, o, p, holds && !o.passedOver)
 		}
 	}
@@ -93,7 +93,7 @@ func (s *Summary) add(ref scaling.Ref, o *outcome, p *scaling.Policy, holds bool
 			s.AwaitingStatus = append(s.AwaitingStatus, *o.starting)
 		}
 		// A selector answers only for the workloads that it has changed.
-		s.Waiting = s.Waiting || !o.settled && !p.Released && (o.held || p.Selector == nil)
+		s.Waiting = s.Waiting || o.step.Waits() || !o.settled && (o.held && !p.IsOwnSize() || p.Selector == nil && !p.Released)
 	case p.Deleting:
 		if slices.Contains(o.recordedBy, p.Name) {
 			s.Held++

@@ -7,172 +7,162 @@ import (
 	"slices"
 	"sync"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/dynamic/dynamicinformer"
-	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/metadata"
 
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/scaling"
 )
 
-// Watches runs the informers of custom kinds. Each is for one namespace, so a Role
-// there is all that it needs. It starts with its first user and stops with its last.
-// A user is a TDSet that names the kind, or a workload that is still held.
+// Watches runs the informers of custom kinds, for one term of leadership. Each starts with its
+// first user and stops with its last. A user is a TDSet that names the kind, or a workload that is still held.
+//
+// No method sends a request or waits, so a kind in trouble holds up no other. Each watch
+// has a goroutine for that, in watch.go, and its users are told when its state changes.
 type Watches struct {
-	// term stops every informer when this process no longer leads.
-	term    context.Context
-	client  Client
-	watcher dynamic.Interface
-	enqueue func(*scaling.Object)
+	Client Client
+	// These two must not time out.
+	Dynamic  dynamic.Interface
+	Metadata metadata.Interface
+	// Namespace is the controller's, or "" for all.
+	Namespace string
+	// ObjectChanged is called for each event. StateChanged is called for each user of a watch that has started, stopped or failed.
+	ObjectChanged func(*scaling.Object)
+	StateChanged  func(user scaling.Ref)
 
-	mu sync.Mutex
-	// running is by namespace.
+	term context.Context
+	// crdsWatched is closed after the first attempt to watch CRDs, so that none is missed that comes after a look-up.
+	crdsWatched chan struct{}
+
+	mu sync.RWMutex
+	// running is by namespace. Its slices are never changed in place.
 	running map[string][]*watch
+	// used has the watches of each user.
+	used map[scaling.Ref][]*watch
 }
 
-type watch struct {
-	*kindCache
-	kind     *scaling.Kind
-	informer Informer
-	stop     func()
-	users    sets.Set[scaling.Ref]
-}
+// Everyone is the user of the watches that last for the whole term.
+var Everyone = scaling.Ref{}
 
-// NewWatches returns Watches that call enqueue for each change. watcher must not time out.
-func NewWatches(term context.Context, client Client, watcher dynamic.Interface, enqueue func(*scaling.Object)) *Watches {
-	return &Watches{term: term, client: client, watcher: watcher, enqueue: enqueue, running: map[string][]*watch{}}
-}
-
-// Acquire makes sure that a kind is watched in the user's namespace. It does not
-// wait for the cache to fill: until then it returns status.ErrOutdated, for a retry.
-func (ws *Watches) Acquire(ctx context.Context, user scaling.Ref, name schema.GroupKind) error {
-	// With no kind, join only looks for a watch that is running.
-	w, err := ws.join(user, name, nil)
-	if w == nil {
-		kind, resolveErr := ws.client.Resolve(ctx, name)
-		if resolveErr != nil {
-			return resolveErr
-		}
-		// An informer that is refused would only retry, and tell no one.
-		if err := ws.client.tryWatch(ctx, kind, user.Namespace); err != nil {
-			return refusal(kind, "watch "+kind.Resource.GroupResource().String(), err)
-		}
-		w, err = ws.join(user, name, kind)
-	}
-	if err == nil && !w.informer.HasSynced() {
-		return fmt.Errorf("the cache of %s is filling: %w", name.Kind, status.ErrOutdated)
-	}
-	return err
-}
-
-// Release takes a user off every watch in its namespace, except those of the kinds in keep.
-func (ws *Watches) Release(user scaling.Ref, keep ...schema.GroupKind) {
-	ws.stopIf(user.Namespace, func(w *watch) bool {
-		if !slices.Contains(keep, w.kind.GroupKind) {
-			w.users.Delete(user)
-		}
-		return w.users.Len() == 0
+// Start lets watches run until term ends. ScaledObjects are always watched, since what they name is not ours.
+// Without finalizers so is all of the table, since a TDSet may have gone while no controller ran.
+func (ws *Watches) Start(term context.Context, usesFinalizers bool) {
+	always := slices.DeleteFunc(ws.Client.Table.All(), func(kind schema.GroupKind) bool {
+		return scaling.SelectableKind(kind) != nil || usesFinalizers && kind != scaling.ScaledObject
 	})
+	ws.term, ws.crdsWatched = term, make(chan struct{})
+	ws.running, ws.used = map[string][]*watch{}, map[scaling.Ref][]*watch{}
+	go ws.watchCRDs(term)
+	ws.Use(Everyone, always...)
 }
 
-func (ws *Watches) stopIf(namespace string, unwanted func(*watch) bool) {
+// Use says which kinds a user needs, in place of those that it needed before.
+func (ws *Watches) Use(user scaling.Ref, kinds ...schema.GroupKind) {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
-	var kept []*watch
-	for _, w := range ws.running[namespace] {
-		if unwanted(w) {
-			w.stop()
-		} else {
-			kept = append(kept, w)
+	var needed []*watch
+	for _, kind := range kinds {
+		// A kind in the table may be wanted in hundreds of namespaces, so they share a watch.
+		// Any other is watched in the user's namespace, where a Role is enough. So is one that we may not watch everywhere.
+		var shared *watch
+		if ws.Client.Table.Row(kind) != nil {
+			shared = ws.join(user, ws.Namespace, kind)
+			needed = append(needed, shared)
+		}
+		if user != Everyone && (shared == nil || ws.Namespace == metav1.NamespaceAll && shared.isForbidden()) {
+			needed = append(needed, ws.join(user, user.Namespace, kind))
 		}
 	}
-	if ws.running[namespace] = kept; kept == nil {
-		delete(ws.running, namespace)
+	for _, w := range ws.used[user] {
+		if !slices.Contains(needed, w) {
+			ws.leave(user, w)
+		}
+	}
+	if delete(ws.used, user); needed != nil {
+		ws.used[user] = needed
 	}
 }
 
-// in returns the watches of a namespace. The slice is never changed in place.
-func (ws *Watches) in(namespace string) []*watch {
-	ws.mu.Lock()
-	defer ws.mu.Unlock()
-	return ws.running[namespace]
+func (ws *Watches) join(user scaling.Ref, namespace string, kind schema.GroupKind) *watch {
+	w := find(ws.running[namespace], kind)
+	if w == nil {
+		ctx, stop := context.WithCancel(ws.term)
+		w = &watch{name: kind, namespace: namespace, users: sets.New[scaling.Ref](), stop: stop, nudges: make(chan int, 1)}
+		ws.running[namespace] = append(slices.Clip(ws.running[namespace]), w)
+		go ws.run(ctx, w)
+	}
+	w.users.Insert(user)
+	return w
 }
 
-// of returns the watch that has a workload, or nil.
-func (ws *Watches) of(ref scaling.Ref) *watch { return find(ws.in(ref.Namespace), ref.GroupKind) }
+func (ws *Watches) leave(user scaling.Ref, w *watch) {
+	if w.users.Delete(user); w.users.Len() > 0 {
+		return
+	}
+	w.stop()
+	ws.running[w.namespace] = slices.DeleteFunc(slices.Clone(ws.running[w.namespace]), func(other *watch) bool { return other == w })
+	if len(ws.running[w.namespace]) == 0 {
+		delete(ws.running, w.namespace)
+	}
+}
 
 func find(watches []*watch, name schema.GroupKind) *watch {
-	for _, w := range watches {
-		if w.kind.GroupKind == name {
-			return w
-		}
+	if i := slices.IndexFunc(watches, func(w *watch) bool { return w.name == name }); i >= 0 {
+		return watches[i]
 	}
 	return nil
 }
 
-func (ws *Watches) join(user scaling.Ref, name schema.GroupKind, kind *scaling.Kind) (w *watch, err error) {
-	ws.mu.Lock()
-	defer ws.mu.Unlock()
-	if w = find(ws.running[user.Namespace], name); w == nil {
-		if kind == nil {
-			return nil, nil
-		}
-		if w, err = ws.start(user.Namespace, kind); err != nil {
-			return nil, err
-		}
-		ws.running[user.Namespace] = append(ws.running[user.Namespace], w)
+// in returns the one watch of each kind that covers a namespace. Its own beat the shared ones.
+func (ws *Watches) in(namespace string) []*watch {
+	ws.mu.RLock()
+	defer ws.mu.RUnlock()
+	own, shared := ws.running[namespace], ws.running[metav1.NamespaceAll]
+	if own == nil {
+		return shared
 	}
-	w.users.Insert(user)
-	return w, nil
+	return append(slices.DeleteFunc(slices.Clone(shared), func(w *watch) bool { return find(own, w.name) != nil }), own...)
 }
 
-func (ws *Watches) start(namespace string, kind *scaling.Kind) (*watch, error) {
-	informer := cache.NewTypedSharedIndexInformer[*scaling.Object](
-		dynamicinformer.NewFilteredDynamicInformer(ws.watcher, kind.Resource, namespace, 0, cache.Indexers{}, nil).Informer())
-	objects, cacheErr := newKindCache(informer)
-	w := &watch{kindCache: objects, kind: kind, informer: informer, users: sets.New[scaling.Ref]()}
-	enqueueName := func(name string) {
-		o := &scaling.Object{Kind: kind}
-		o.Namespace, o.Name = namespace, name
-		ws.enqueue(o)
+// caches returns those that are full in a namespace.
+func (ws *Watches) caches(namespace string) (caches []*kindCache) {
+	for _, w := range ws.in(namespace) {
+		if s := w.state.Load(); s != nil && s.err == nil {
+			caches = append(caches, s.objects)
+		}
 	}
-	_, handlerErr := informer.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[*scaling.Object]{
-		AddFunc:    ws.enqueue,
-		UpdateFunc: func(_, o *scaling.Object) { ws.enqueue(o) },
-		DeleteFunc: func(gone cache.DeletedObject[*scaling.Object]) { enqueueName(gone.GetName()) },
-	})
-	transformErr := informer.SetTransform(func(obj any) (any, error) {
-		if whole, ok := obj.(*unstructured.Unstructured); ok {
-			return scaling.FromCustom(kind, whole), nil
-		}
-		return obj, nil
-	})
-	watchErr := informer.SetWatchErrorHandlerWithContext(func(ctx context.Context, r *cache.Reflector, err error) {
-		if !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
-			cache.DefaultWatchErrorHandler(ctx, r, err)
-			return
-		}
-		// The right, the CRD or this version of it is gone. The next reconcile of each
-		// workload looks the kind up again, and finds another version or reports why not.
-		ws.stopIf(namespace, func(other *watch) bool { return other == w })
-		ws.mu.Lock()
-		users := w.users.UnsortedList()
-		ws.mu.Unlock()
-		for _, user := range users {
-			if user.GroupKind == kind.GroupKind {
-				enqueueName(user.Name)
-			}
-		}
-	})
-	if err := errors.Join(cacheErr, handlerErr, transformErr, watchErr); err != nil {
-		return nil, err
-	}
-	ctx, stop := context.WithCancel(ws.term)
-	w.stop = stop
-	go informer.RunWithContext(ctx)
-	return w, nil
+	return caches
 }
+
+// errNotWatched is for a kind that nobody uses.
+var errNotWatched = fmt.Errorf("its kind is not watched yet: %w", status.ErrOutdated)
+
+// cacheOf returns the objects of a kind in a namespace. While the first attempt lasts, the error is status.ErrOutdated.
+func (ws *Watches) cacheOf(namespace string, kind schema.GroupKind) (*kindCache, error) {
+	s, err := ws.stateOf(namespace, kind)
+	return s.objects, err
+}
+
+// Check returns a kind as the API server has described it, or why it is not watched in a namespace.
+func (ws *Watches) Check(namespace string, kind schema.GroupKind) (*scaling.Kind, error) {
+	s, err := ws.stateOf(namespace, kind)
+	return s.kind, err
+}
+
+func (ws *Watches) stateOf(namespace string, kind schema.GroupKind) (state, error) {
+	w := find(ws.in(namespace), kind)
+	if w == nil {
+		return state{}, errNotWatched
+	}
+	s := w.state.Load()
+	if s == nil {
+		return state{}, fmt.Errorf("the cache of %s is filling: %w", kind.Kind, status.ErrOutdated)
+	}
+	return *s, s.err
+}
+
+// IsFilling reports whether an error of Check only means "not yet".
+func IsFilling(err error) bool { return errors.Is(err, status.ErrOutdated) }

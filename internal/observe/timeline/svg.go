@@ -13,6 +13,7 @@ const (
 	left, hourWidth = 96, 30
 	svgWidth        = left + 24*hourWidth + 20
 	rowHeight       = 26
+	lineHeight      = 18
 	above, below    = 56, 40
 )
 
@@ -32,6 +33,19 @@ func WriteSVG(w io.Writer, timelines ...*Timeline) error {
 
 func escape(text string) string { return html.EscapeString(Printable(text)) }
 
+// wrap returns the lines of a text, as wide as the picture. SVG does not wrap by itself.
+func wrap(text string) []string {
+	const width = 120
+	lines := []string{""}
+	for word := range strings.FieldsSeq(text) {
+		if len(lines[len(lines)-1])+len(word) > width {
+			lines = append(lines, "")
+		}
+		lines[len(lines)-1] += word + " "
+	}
+	return lines
+}
+
 func xOf(sinceMidnight time.Duration) float64 { return left + sinceMidnight.Hours()*hourWidth }
 
 func (t *Timeline) draw(w io.Writer, top int) (bottom int) {
@@ -48,15 +62,26 @@ func (t *Timeline) draw(w io.Writer, top int) (bottom int) {
 		y += rowHeight
 	}
 	fmt.Fprintf(w, `<text x="16" y="%d" fill="#5d6470">%s</text>`+"\n", y+20, escape(t.Usage()))
+	for _, note := range t.Notes {
+		for _, line := range wrap(note) {
+			y += lineHeight
+			fmt.Fprintf(w, `<text x="16" y="%d" fill="#5d6470">%s</text>`+"\n", y+20, escape(line))
+		}
+	}
 	return y + below
 }
 
 func (t *Timeline) drawPiece(w io.Writer, p piece, y int, peak int32) {
-	fill, ink, label := "#eef0f2", "#22252a", Count(p.Decision)
-	if p.Released {
+	fill, ink, label := "#eef0f2", "#22252a", t.label(p.Decision)
+	switch n, known := t.size(p.Decision); {
+	case !known && p.Percent > 0 && p.Percent < 100:
+		fill = "#e4f3e7"
+	case !known && isRelative(p.Decision):
+		fill = "#a9d6b4"
+	case !known:
 		fill = "#cfe8d5"
-	} else if p.Replicas > 0 {
-		share := float64(p.Replicas) / float64(peak)
+	case n > 0:
+		share := float64(n) / float64(peak)
 		fill = fmt.Sprintf("#%02x%02x%02x", int(214-190*share), int(230-150*share), int(250-90*share))
 		if share > 0.6 {
 			ink = "#fff"
@@ -68,6 +93,10 @@ func (t *Timeline) drawPiece(w io.Writer, p piece, y int, peak int32) {
 	const letterWidth = 7.5
 	if named := label + " · " + p.Rule; float64(len(Printable(named)))*letterWidth < width {
 		label = named
+	} else if n, known := t.size(p.Decision); float64(len(label))*letterWidth >= width && t.OwnSize != nil && known {
+		label = fmt.Sprint(n)
+	} else if float64(len(label))*letterWidth >= width && p.Percent > 0 {
+		label = fmt.Sprint(p.Percent, "%")
 	}
 	if float64(len(label))*letterWidth < width {
 		fmt.Fprintf(w, `<text x="%.1f" y="%d" text-anchor="middle" fill="%s" pointer-events="none">%s</text>`+"\n", x+width/2, y+16, ink, escape(label))

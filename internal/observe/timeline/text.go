@@ -3,9 +3,12 @@ package timeline
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
+
+	"schedule.rs/tdset-controller/pkg/schedule"
 )
 
 // shades are terminal colours for the counts from lowest to peak, as text;background.
@@ -18,6 +21,9 @@ func (t *Timeline) WriteText(w io.Writer, colour bool) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	t.writeChanges(table)
 	fmt.Fprintf(table, "\n%s\n", t.Usage())
+	for _, note := range t.Notes {
+		fmt.Fprintln(table, Printable(note))
+	}
 	return table.Flush()
 }
 
@@ -43,7 +49,30 @@ func (t *Timeline) writePicture(w io.Writer, colour bool) {
 		}
 		fmt.Fprint(w, strings.TrimRight(line, " "))
 	}
-	fmt.Fprint(w, "\n\nAn hour shows its highest count; * is the workload's own size.\n\n")
+	fmt.Fprintf(w, "\n\n%s\n\n", t.legend())
+}
+
+func (t *Timeline) legend() string {
+	switch {
+	case t.OwnSize != nil:
+		return fmt.Sprintf("An hour shows the highest size of a workload whose own size is %d.", *t.OwnSize)
+	case slices.ContainsFunc(t.Segments, func(s schedule.Change) bool { return isRelative(s.Decision) }):
+		return "An hour shows its highest count; * is the workload's own size, % a share of that, and + that with a minimum."
+	}
+	return "An hour shows its highest count; * is the workload's own size."
+}
+
+// signs stand for the decisions that have no count, from the weakest to the strongest.
+const signs = "%*+"
+
+func signOf(d schedule.Decision) string {
+	switch {
+	case d.Percent > 0 && d.Percent != 100:
+		return "%"
+	case d.MinReplicas > 0 || d.AtLeast > 0:
+		return "+"
+	}
+	return "*"
 }
 
 type cell struct {
@@ -56,14 +85,18 @@ func (t *Timeline) cell(r row, hour time.Duration) (c cell) {
 	if start := r.midnight.Add(hour); t.rules.Instant(start).Equal(t.rules.Instant(start.Add(time.Hour))) {
 		return c
 	}
+	sign := ""
 	for _, p := range r.pieces {
-		switch {
+		switch n, known := t.size(p.Decision); {
 		case p.to <= hour || p.from >= hour+time.Hour:
-		case p.Released:
-			return cell{text: "*"}
-		case p.Replicas >= c.replicas:
-			c = cell{fmt.Sprint(p.Replicas), p.Replicas}
+		case !known && strings.Index(signs, signOf(p.Decision)) >= strings.Index(signs, sign):
+			sign = signOf(p.Decision)
+		case known && n >= c.replicas:
+			c = cell{fmt.Sprint(n), n}
 		}
+	}
+	if sign != "" {
+		return cell{text: sign}
 	}
 	return c
 }
@@ -75,7 +108,7 @@ func (t *Timeline) writeChanges(w io.Writer) {
 		if s.Suspended {
 			rule += " (suspended: not applied)"
 		}
-		fmt.Fprintf(w, "%s\t%s\t%s\n", Moment(t.local(s.From)), Count(s.Decision), rule)
+		fmt.Fprintf(w, "%s\t%s\t%s\n", Moment(t.local(s.From)), t.label(s.Decision), rule)
 		for at := t.local(s.From); ; {
 			_, change := at.ZoneBounds()
 			if !change.After(at) || change.After(t.end(i)) {

@@ -20,7 +20,12 @@ type Timeline struct {
 	// Segments is never empty. Each lasts until the next, and the last until Until.
 	Segments []schedule.Change
 	Until    time.Time
-	rules    *schedule.Schedule
+	// With OwnSize, the pictures show the sizes of a workload that has it. IsCap says that counts are a selector's.
+	OwnSize *int32
+	IsCap   bool
+	// Notes go beneath the picture.
+	Notes []string
+	rules *schedule.Schedule
 }
 
 // New works out a Timeline.
@@ -47,9 +52,18 @@ func (t *Timeline) end(segment int) time.Time {
 	return t.Until
 }
 
+// size returns the number that a picture shows for a decision, if it has one.
+func (t *Timeline) size(d schedule.Decision) (n int32, known bool) {
+	if t.OwnSize != nil {
+		return d.Size(*t.OwnSize, t.IsCap), true
+	}
+	return d.Replicas, !d.Released
+}
+
 func (t *Timeline) peak() (peak int32) {
 	for _, s := range t.Segments {
-		peak = max(peak, s.Replicas)
+		n, _ := t.size(s.Decision)
+		peak = max(peak, n)
 	}
 	return peak
 }
@@ -90,12 +104,16 @@ func (t *Timeline) wall(instant time.Time) time.Time {
 
 // Usage compares the replica-hours with running at the peak throughout.
 func (t *Timeline) Usage() string {
-	var used, counted, released float64
+	var used, counted, released, relative float64
 	for i, s := range t.Segments {
-		if hours := t.end(i).Sub(s.From).Hours(); s.Released {
+		hours := t.end(i).Sub(s.From).Hours()
+		switch n, known := t.size(s.Decision); {
+		case known:
+			used, counted = used+hours*float64(n), counted+hours
+		case isRelative(s.Decision):
+			relative += hours
+		default:
 			released += hours
-		} else {
-			used, counted = used+hours*float64(s.Replicas), counted+hours
 		}
 	}
 	atPeak := counted * float64(t.peak())
@@ -103,7 +121,9 @@ func (t *Timeline) Usage() string {
 	if atPeak > 0 {
 		text += fmt.Sprintf(": %.0f%% less", 100*(1-used/atPeak))
 	}
-	if released > 0 {
+	if relative > 0 {
+		text += fmt.Sprintf(". Not counted without --own-size: %s hours", tenths(released+relative))
+	} else if released > 0 {
 		text += fmt.Sprintf(". Not counted: %s hours at its own size", tenths(released))
 	}
 	return text + "."
@@ -111,15 +131,39 @@ func (t *Timeline) Usage() string {
 
 func tenths(n float64) string { return strings.TrimSuffix(fmt.Sprintf("%.1f", n), ".0") }
 
+// label is Count, led by the size if that is known and is something else.
+func (t *Timeline) label(d schedule.Decision) string {
+	if n, _ := t.size(d); t.OwnSize != nil && (d.Released || n != d.Replicas) {
+		return fmt.Sprintf("%d (%s)", n, Count(d))
+	}
+	return Count(d)
+}
+
 // Count says what a decision asks for.
 func Count(d schedule.Decision) string {
 	switch {
+	case d.Released && d.MaxReplicas > 0:
+		return fmt.Sprintf("%s, up to %d", Relative(d, "own size"), d.MaxReplicas)
 	case d.Released:
-		return "own size"
+		return Relative(d, "own size")
 	case d.MaxReplicas > 0:
 		return fmt.Sprintf("%d to %d", d.Replicas, d.MaxReplicas)
 	}
 	return fmt.Sprint(d.Replicas)
+}
+
+// isRelative is false for a count, and for the own size itself.
+func isRelative(d schedule.Decision) bool { return d.Percent > 0 || d.MinReplicas > 0 || d.AtLeast > 0 }
+
+// Relative puts a decision with no count into words, as in "50% of its own size, but at least 2".
+func Relative(d schedule.Decision, ownSize string) string {
+	if d.Percent > 0 {
+		ownSize = fmt.Sprintf("%d%% of %s", d.Percent, ownSize)
+	}
+	if least := max(d.MinReplicas, d.AtLeast); least > 0 {
+		ownSize += fmt.Sprint(", but at least ", least)
+	}
+	return ownSize
 }
 
 // Moment formats an instant in its own zone.

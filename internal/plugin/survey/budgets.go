@@ -18,7 +18,7 @@ func (n *namespace) impossibleBudgets(scaled []outlook, week []stretch) (impossi
 		if err != nil || budget.Spec.MinAvailable == nil {
 			continue
 		}
-		covers := func(w *subject) bool { return w.Workload != nil && selector.Matches(labels.Set(w.podLabels)) }
+		covers := func(w *subject) bool { return w.podLabels != nil && selector.Matches(labels.Set(w.podLabels)) }
 		ours := slices.DeleteFunc(slices.Clone(scaled), func(o outlook) bool { return !covers(o.subject) })
 		if len(ours) == 0 {
 			continue

@@ -3,10 +3,8 @@ package survey
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/scaling"
@@ -17,31 +15,30 @@ func (n *namespace) addPod(pod corev1.Pod) {
 	if !workload.IsRunning(&pod) {
 		return
 	}
-	if w := n.workloads[ownerOf(&pod)]; w != nil && w.Workload != nil {
-		w.pods = append(w.pods, pod)
-	} else {
+	w := n.workloads[workload.OwnerOf(&pod)]
+	if w == nil || w.Workload == nil {
 		n.strays = append(n.strays, pod)
+		return
 	}
+	// The pods of a ScaledObject are those of its target, and the pods of a Prometheus those of its StatefulSet.
+	if above := n.above(w); above != nil && above.plan.Holder != nil && w.plan.Holder == nil {
+		w = above
+	}
+	w.pods = append(w.pods, pod)
 }
 
-// templateHashes are the labels whose value a workload adds to its own name, to name a ReplicaSet.
-var templateHashes = []struct{ label, apiVersion, kind string }{
-	{"pod-template-hash", "apps/v1", "Deployment"},
-	{"rollouts-pod-template-hash", "argoproj.io/v1alpha1", "Rollout"},
-}
-
-// ownerOf returns what a person would call a pod's owner, or the pod itself if it has none.
-func ownerOf(pod *corev1.Pod) scaling.Ref {
-	owner := metav1.GetControllerOfNoCopy(pod)
-	if owner == nil {
-		return scaling.RefTo(pod.Namespace, "v1", "Pod", pod.Name)
+// above returns the object that owns or scales a workload, or nil if there is none that was read.
+func (n *namespace) above(w *subject) *subject {
+	for _, owner := range w.Workload.OwnerReferences {
+		return n.workloads[scaling.RefTo(w.Ref.Namespace, owner.APIVersion, owner.Kind, owner.Name)]
 	}
-	for _, hash := range templateHashes {
-		if name, found := strings.CutSuffix(owner.Name, "-"+pod.Labels[hash.label]); found && owner.Kind == "ReplicaSet" {
-			return scaling.RefTo(pod.Namespace, hash.apiVersion, hash.kind, name)
+	for _, scaler := range w.Scalers {
+		// A Rollout scales a Deployment down, but has pods of its own.
+		if above := n.workloads[scaler.Ref()]; above.Workload.PodOwner().Ref() == w.Ref {
+			return above
 		}
 	}
-	return scaling.RefTo(pod.Namespace, owner.APIVersion, owner.Kind, owner.Name)
+	return nil
 }
 
 // stillRunning returns the owners of all pods that a TDSet does not scale, those that request the most CPU first.
@@ -54,9 +51,9 @@ func (n *namespace) stillRunning(t *tdset) (owners []Owner) {
 	}
 	sums := map[scaling.Ref]scaling.Pods{}
 	for _, pod := range pods {
-		sum := sums[ownerOf(&pod)]
+		sum := sums[workload.OwnerOf(&pod)]
 		sum.Add(scaling.RequestsOf(&pod.Spec).Times(1))
-		sums[ownerOf(&pod)] = sum
+		sums[workload.OwnerOf(&pod)] = sum
 	}
 	for ref, sum := range sums {
 		total := sum.AsSavings()

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,9 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/kubernetes"
 
-	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/controller/workload"
-	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
@@ -57,6 +54,10 @@ type facts struct {
 	warnings  []corev1.Event
 	budgets   []policyv1.PodDisruptionBudget
 
+	table scaling.Table
+	// missing has the kinds that were looked for, and that the cluster cannot scale.
+	missing map[schema.GroupKind]error
+
 	// unread says what could not be read, and what follows from that.
 	unread                        []string
 	unreadKinds                   map[schema.GroupKind]error
@@ -74,7 +75,7 @@ func (f *facts) couldNotRead(what, so string, err error) {
 // Read surveys a namespace, or all. It fails only if the server does not answer, or if the
 // TDSets cannot be read and the query is about those. The Survey names whatever else could not be.
 func (r Reader) Read(ctx context.Context, q Query) (*Survey, error) {
-	f := &facts{unreadKinds: map[schema.GroupKind]error{}}
+	f := &facts{table: r.Workloads.Table, missing: map[schema.GroupKind]error{}, unreadKinds: map[schema.GroupKind]error{}}
 	list, err := r.Custom.ScheduleV1().TDSets(q.Namespace).List(ctx, metav1.ListOptions{})
 	switch isTrial := q.Trial.TDSets != nil; {
 	case err == nil:
@@ -151,63 +152,4 @@ func calendarsOf(tds *schedulev1.TDSet) (names []string) {
 		}
 	}
 	return names
-}
-
-// readWorkloads lists the built-in kinds, and each custom kind that is a target.
-func (r Reader) readWorkloads(ctx context.Context, f *facts, q Query, tdsets []schedulev1.TDSet) {
-	targets := sets.New[scaling.Ref]()
-	for _, tds := range tdsets {
-		if scope := policy.ScopeOf(&tds); scope.HasCustomTarget() {
-			targets.Insert(scope.Target)
-		}
-	}
-	if q.Also != nil && scaling.SelectableKind(q.Also.GroupKind) == nil {
-		targets.Insert(*q.Also)
-	}
-	kinds := append(slices.Clone(scaling.BuiltIn), r.resolve(ctx, f, targets)...)
-
-	lists, errs := make([][]workload.Listed, len(kinds)), make([]error, len(kinds))
-	var reading sync.WaitGroup
-	for i, kind := range kinds {
-		reading.Go(func() { lists[i], errs[i] = r.Workloads.List(ctx, kind, q.Namespace) })
-	}
-	reading.Wait()
-
-	for i, kind := range kinds {
-		if errs[i] != nil {
-			so := "they are left out"
-			if kind == scaling.HPA {
-				so = "a workload that has one is shown as if it had none"
-			}
-			f.unreadKinds[kind.GroupKind] = errs[i]
-			f.couldNotRead(kind.Kind+"s", so, errs[i])
-		}
-		for _, listed := range lists[i] {
-			if kind.IsGuessed && targets.Has(listed.Ref()) {
-				var err error
-				if listed.Object, err = r.Workloads.ReadScale(ctx, listed.Object); err != nil {
-					f.unread = append(f.unread, fmt.Sprintf("The size of %v is a guess, since its /scale could not be read", listed.Object))
-				}
-			}
-			f.objects = append(f.objects, listed)
-		}
-	}
-}
-
-// resolve looks up the kinds of some workloads. One that the cluster lacks has no objects.
-func (r Reader) resolve(ctx context.Context, f *facts, workloads sets.Set[scaling.Ref]) (kinds []*scaling.Kind) {
-	asked := sets.New[schema.GroupKind]()
-	for ref := range workloads {
-		if asked.Has(ref.GroupKind) {
-			continue
-		}
-		asked.Insert(ref.GroupKind)
-		if kind, err := r.Workloads.Resolve(ctx, ref.GroupKind); err == nil {
-			kinds = append(kinds, kind)
-		} else if !status.Is(err, status.TargetNotFound) {
-			f.unreadKinds[ref.GroupKind] = err
-			f.couldNotRead(ref.Kind+"s", "they are left out", err)
-		}
-	}
-	return kinds
 }

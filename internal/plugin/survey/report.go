@@ -16,8 +16,9 @@ type Report struct {
 	Name      string `json:"name"`
 	// Trial says that the TDSet comes from a file.
 	Trial bool `json:"trial,omitempty"`
-	// Replicas is the count, and nil for the own size.
-	Replicas  *int32 `json:"replicas"`
+	// Replicas is the count. It is nil for the own size, and for a RelativeCount.
+	Replicas *int32 `json:"replicas"`
+	*schedulev1.RelativeCount
 	Rule      string `json:"rule"`
 	Suspended bool   `json:"suspended,omitempty"`
 	// OverrideUntil is set while an override applies. That changes sizes even if Suspended is set.
@@ -41,6 +42,8 @@ type Report struct {
 	// IsCap says that the TDSet has a selector, and OwnsTarget that it has a container.
 	IsCap      bool `json:"-"`
 	OwnsTarget bool `json:"-"`
+	// HasStages says that it lists stages.
+	HasStages bool `json:"-"`
 	// WorkloadsErr is why some of the TDSet's workloads may be missing here.
 	WorkloadsErr error `json:"-"`
 }
@@ -52,6 +55,7 @@ const NotReported = "NotReported"
 type NextChange struct {
 	Time     time.Time `json:"time"`
 	Replicas *int32    `json:"replicas"`
+	*schedulev1.RelativeCount
 }
 
 // Workload is one that a TDSet names or selects.
@@ -68,6 +72,13 @@ type Workload struct {
 	State State  `json:"state"`
 	Cause string `json:"cause,omitempty"`
 	HPA   *HPA   `json:"hpa,omitempty"`
+	// Bounds is set for a ScaledObject.
+	Bounds *Bounds `json:"bounds,omitempty"`
+	// OnOff says that the sizes are 1 for on and 0 for off, and no numbers of pods.
+	OnOff bool   `json:"onOff,omitempty"`
+	Stage string `json:"stage,omitempty"`
+	// GraceEnds is set while its grace period keeps it from being lowered.
+	GraceEnds *time.Time `json:"graceEnds,omitempty"`
 	// Lowest is set if the coming week takes it below its own size.
 	Lowest *Lowest `json:"lowest,omitempty"`
 }
@@ -103,6 +114,12 @@ type HPA struct {
 	Name      string `json:"name"`
 	OwnBounds string `json:"ownBounds"`
 	Bounds    string `json:"bounds"`
+}
+
+// Bounds are such as "2-10", or "2-10 paused at 0".
+type Bounds struct {
+	Own string `json:"own"`
+	Now string `json:"now"`
 }
 
 // Lowest is a workload's smallest size in the coming week, and when it first has that.

@@ -2,6 +2,7 @@ package survey
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
 
@@ -67,6 +69,14 @@ func newSurvey(f *facts, trial Trial, now time.Time) *Survey {
 			w.podLabels = o.PodLabels
 		}
 	}
+	for _, o := range f.objects {
+		if o.Names != nil && o.DeletionTimestamp == nil {
+			w, named := s.subject(o.Ref()), s.subject(*o.Names)
+			if w.Snapshot = w.WithNamed(named.Workload); o.ScalesNamed {
+				named.Scalers = append(named.Scalers, o.Object)
+			}
+		}
+	}
 	for _, budget := range f.budgets {
 		n := s.in(budget.Namespace)
 		n.budgets = append(n.budgets, budget)
@@ -119,7 +129,14 @@ func (s *Survey) addTDSets(trial Trial) {
 		byName[name] = &tdset{TDSet: &tds, isTrial: true}
 	}
 	for _, t := range byName {
-		t.policy = policy.Compile(t.TDSet, calendars, s.now)
+		t.policy = policy.Compile(t.TDSet, calendars, s.table, s.now)
+		if t.Spec.Kinds != nil && !t.isTrial && t.isReported(s.now) {
+			// The controller knows which kinds it has been told to skip, and which it may not watch.
+			claimed := policy.ClaimOf(t.TDSet).GroupKinds()
+			t.policy.Kinds = slices.DeleteFunc(t.policy.Kinds, func(kind schema.GroupKind) bool {
+				return scaling.SelectableKind(kind) == nil && !slices.Contains(claimed, kind)
+			})
+		}
 		if s.calendarsUnread && calendarsOf(t.TDSet) != nil {
 			t.trustStatus(s.now)
 		}
@@ -142,19 +159,18 @@ func (t *tdset) trustStatus(now time.Time) {
 	if t.isTrial || !t.isReported(now) {
 		return
 	}
-	decision := func(count *int32) schedule.Decision {
-		if count == nil {
-			return schedule.Decision{Released: true, Suspended: p.Suspended}
-		}
-		return schedule.Decision{Replicas: *count, Suspended: p.Suspended}
+	decision := func(count *int32, relative *schedulev1.RelativeCount) schedule.Decision {
+		d := scaling.DecisionOf(count, relative)
+		d.Suspended = p.Suspended
+		return d
 	}
 	if p.Rule != seen.ActiveRule {
-		p.Decision = decision(seen.DesiredReplicas)
+		p.Decision = decision(seen.DesiredReplicas, seen.DesiredRelative)
 		p.Rule = seen.ActiveRule
 	}
 	p.Next = nil
 	if seen.NextChangeTime != nil {
-		p.Next = &schedule.Change{From: seen.NextChangeTime.Time, Decision: decision(seen.NextReplicas)}
+		p.Next = &schedule.Change{From: seen.NextChangeTime.Time, Decision: decision(seen.NextReplicas, seen.NextRelative)}
 	}
 }
 
@@ -224,7 +240,7 @@ func (s *Survey) report(t *tdset) Report {
 			scaled, row.Lowest = append(scaled, o), o.lowest(week)
 			hours.Add(o.hoursSaved(week))
 			if t.isTrial {
-				saved.Add(w.Workload.PodRequests.Times(w.plan.PodsSavedAt(row.Goal)))
+				saved.Add(w.Workload.PodsAt(w.plan.PodsSavedAt(row.Goal)))
 			} else {
 				saved.Add(w.plan.Saved(w.Workload))
 			}
@@ -241,8 +257,8 @@ func (s *Survey) report(t *tdset) Report {
 	r.WorkloadsErr = s.unreadKinds[t.policy.Target.GroupKind]
 	if r.IsCap {
 		r.StillRunning = n.stillRunning(t)
-		for _, kind := range scaling.Selectable {
-			r.WorkloadsErr = cmp.Or(r.WorkloadsErr, s.unreadKinds[kind.GroupKind])
+		for _, kind := range slices.Concat(t.policy.Kinds, policy.ClaimOf(t.TDSet).GroupKinds()) {
+			r.WorkloadsErr = cmp.Or(r.WorkloadsErr, s.unreadKinds[kind])
 		}
 	}
 	if r.WorkloadsErr != nil && !t.isTrial {
@@ -259,6 +275,7 @@ func (s *Survey) heading(t *tdset) Report {
 	r := Report{
 		Namespace: t.Namespace, Name: t.Name, Trial: t.isTrial, Replicas: scaling.CountOf(p.Decision), Rule: p.Rule, Suspended: p.Suspended,
 		Workloads: []Workload{}, Unread: s.unread, IsCap: p.Selector != nil, OwnsTarget: p.OwnsTarget,
+		RelativeCount: scaling.RelativeOf(p.Decision), HasStages: len(t.Spec.Stages) > 0,
 	}
 	if o := t.Spec.Override; o != nil && p.Rule == "override" {
 		// An override that applies has a valid end.
@@ -269,14 +286,14 @@ func (s *Survey) heading(t *tdset) Report {
 		}
 	}
 	if p.Next != nil && !r.Suspended {
-		r.NextChange = &NextChange{Time: p.Next.From.In(p.Zone), Replicas: scaling.CountOf(p.Next.Decision)}
+		r.NextChange = &NextChange{Time: p.Next.From.In(p.Zone), Replicas: scaling.CountOf(p.Next.Decision), RelativeCount: scaling.RelativeOf(p.Next.Decision)}
 	}
 	conditions := t.Status.Conditions
 	switch {
 	case t.isTrial:
 		var report status.Report
 		report.Add(p.Err)
-		conditions, r.Warnings = nil, p.Warnings
+		conditions, r.Warnings = nil, slices.Concat(p.Warnings, s.missingKinds(t))
 		if report.HasTrouble() {
 			conditions = report.Conditions(nil, 0, s.now)
 		}
@@ -290,6 +307,16 @@ func (s *Survey) heading(t *tdset) Report {
 		r.Reason, r.Message, r.Stalled = ready.Reason, ready.Message, meta.IsStatusConditionTrue(conditions, status.TypeStalled)
 	}
 	return r
+}
+
+// missingKinds is what the controller would say of each listed kind that the cluster lacks.
+func (s *Survey) missingKinds(t *tdset) (warnings []string) {
+	for i, entry := range t.Spec.Kinds {
+		if err := s.missing[scaling.ParseKind(entry)]; err != nil {
+			warnings = append(warnings, fmt.Sprintf("spec.kinds[%d]: %v", i, err))
+		}
+	}
+	return warnings
 }
 
 // coveredBy returns the workloads that a TDSet names or selects, and those that it no longer does but still holds, in no order.

@@ -56,7 +56,7 @@ func (w *subject) lookAhead(t *tdset, week []stretch, now time.Time) outlook {
 			continue
 		}
 		then, snapshot := t.policy.Policy, w.Snapshot
-		then.Decision, then.Next = stretch.Decision, nil
+		then.Decision, then.Next, then.GracePeriod = stretch.Decision, nil, 0
 		// Which TDSet holds a workload does not depend on the time, so the others can be left out.
 		snapshot.Candidates = []*scaling.Policy{&then}
 		plan := scaling.Decide(snapshot, now)
@@ -91,7 +91,7 @@ func (o outlook) lowest(week []stretch) (lowest *Lowest) {
 // hoursSaved adds up the week.
 func (o outlook) hoursSaved(week []stretch) (sum Hours) {
 	for i, stretch := range week {
-		pods, hours := o.Workload.PodRequests.Times(o.saved[i]), stretch.hours
+		pods, hours := o.Workload.PodsAt(o.saved[i]), stretch.hours
 		sum.Add(Hours{Replicas: float64(pods.Count) * hours, CPUCores: pods.MilliCPU / 1000 * hours, MemoryGiB: pods.Bytes / (1 << 30) * hours})
 	}
 	return sum

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"k8s.io/utils/ptr"
 
@@ -19,7 +20,7 @@ func (s *Survey) describe(t *tdset, w *subject) Workload {
 	case o == nil && t.policy.OwnsTarget:
 		row.State, row.Goal = Due, t.policy.Replicas
 	case o == nil:
-		row.State, row.Cause = Blocked, cmp.Or(validation.TargetAdvice(w.Ref.GroupKind), "it does not exist")
+		row.State, row.Cause = Blocked, cmp.Or(validation.TargetAdvice(w.Ref.GroupKind, s.table), "it does not exist")
 	case w.plan.Holder == nil && w.plan.FinalSize() != row.Size:
 		row.OwnSize, row.Goal = new(w.plan.Size.Own.Min), w.plan.FinalSize()
 		row.State, row.Cause = Due, "no TDSet holds it any more"
@@ -37,8 +38,31 @@ func (s *Survey) describe(t *tdset, w *subject) Workload {
 	default:
 		row.OwnSize, row.Goal = new(w.plan.Size.Own.Min), w.plan.FinalSize()
 		row.State, row.Cause = s.stateOf(w, row, ptr.Deref(w.plan.Starting, scaling.Progress{}))
+		row.addWaits(t, w)
 	}
 	return row
+}
+
+// addWaits adds the workload's stage and grace period, and says so if one of them is why it has its size.
+func (row *Workload) addWaits(t *tdset, w *subject) {
+	if ends := w.plan.GraceEnds; !ends.IsZero() {
+		row.GraceEnds = new(ends.In(t.policy.Zone))
+		if row.State == Awake || row.State == Raised {
+			row.Cause = "its grace period lasts until " + row.GraceEnds.Format("Mon 15:04:05")
+		}
+	}
+	if t.policy.Stages == nil {
+		return
+	}
+	stage := t.policy.StageOf(w.Workload)
+	row.Stage = t.policy.Stages[stage].Name
+	for _, awaited := range t.Status.Stages {
+		i := slices.IndexFunc(t.policy.Stages, func(s scaling.Stage) bool { return s.Name == awaited.Name })
+		isBehindIt := !awaited.Falling && stage > i && row.Goal > row.Size || awaited.Falling && stage < i && row.Goal < row.Size
+		if row.State == Due && i >= 0 && isBehindIt && !awaited.TimedOut && !t.isTrial {
+			row.Cause = fmt.Sprintf("it waits for stage %q, until %s at the latest", awaited.Name, awaited.Since.Add(t.policy.Stages[i].Timeout).In(t.policy.Zone).Format(time.TimeOnly))
+		}
+	}
 }
 
 // row has what is true of a workload whoever scales it.
@@ -46,9 +70,12 @@ func (w *subject) row() Workload {
 	row := Workload{Kind: w.Ref.Kind, Name: w.Ref.Name}
 	if o := w.Workload; o != nil {
 		// A workload's status does not count the pods that are stopping.
-		row.Size, row.Goal, row.Ready, row.Pods = o.Size.Min, o.Size.Min, o.Ready, max(o.Pods, int32(len(w.pods)))
+		row.Size, row.Goal, row.Ready, row.Pods = o.Replicas(), o.Replicas(), o.Ready, max(o.Pods, int32(len(w.pods)))
+		row.OnOff = !o.Kind.IsCounted()
 	}
-	if len(w.Autoscalers) == 1 && w.plan.HasAutoscaler() {
+	if w.Ref.GroupKind == scaling.ScaledObject && w.plan.HasAutoscaler() {
+		row.Bounds = &Bounds{Own: w.plan.Bounds.Own.String(), Now: w.Workload.Size.String()}
+	} else if len(w.Autoscalers) == 1 && w.plan.HasAutoscaler() {
 		hpa := w.Autoscalers[0]
 		row.HPA = &HPA{Name: hpa.Name, OwnBounds: w.plan.Bounds.Own.String(), Bounds: hpa.Size.String()}
 	}
@@ -58,7 +85,7 @@ func (w *subject) row() Workload {
 // stateOf is for a workload that the TDSet scales.
 func (s *Survey) stateOf(w *subject, row Workload, progress scaling.Progress) (_ State, cause string) {
 	o := w.Workload
-	trouble := cmp.Or(o.ReplicaFailure, workload.FirstTrouble(w.pods), workload.LastMessage(s.warnings, o))
+	trouble := cmp.Or(o.ReplicaFailure, workload.FirstTrouble(w.pods), workload.LastMessage(s.warnings, o.PodOwner()))
 	switch {
 	case w.plan.Err != nil:
 		return Blocked, w.plan.Err.Error()
@@ -72,7 +99,9 @@ func (s *Survey) stateOf(w *subject, row Workload, progress scaling.Progress) (_
 		return NotReady, trouble
 	case row.Size == 0 && row.Pods > 0:
 		return Stopping, ""
-	case row.OwnSize != nil && *row.OwnSize == 0 && row.Size == 0:
+	case row.Bounds != nil && row.Size == 0 && w.plan.Bounds.Goal == w.plan.Bounds.Own:
+		return Awake, "KEDA finds no work for it"
+	case row.Bounds == nil && row.OwnSize != nil && *row.OwnSize == 0 && row.Size == 0:
 		return Off, ""
 	case row.Size == 0:
 		return Asleep, ""
@@ -112,6 +141,8 @@ type Explanation struct {
 	Others []Refusal
 	// Owner controls the workload, as in "Book guide". It is "" if nothing does.
 	Owner string
+	// ViaScale says that kubectl scale sets the size that we do.
+	ViaScale bool
 	// RecordedBy names the TDSets in its records. It is all that is known of them if TDSetsUnread is set.
 	RecordedBy   []string
 	TDSetsUnread bool
@@ -130,6 +161,10 @@ func (s *Survey) Explain(ref scaling.Ref) (e Explanation, _ error) {
 		return e, fmt.Errorf("found no %s in namespace %s, or it is of a kind that cannot be scaled", ref.Title(), ref.Namespace)
 	}
 	e.Workload, e.RecordedBy, e.TDSetsUnread = w.row(), w.RecordedBy(), s.tdsetsUnread
+	e.ViaScale = w.Workload.Kind.ViaScale()
+	for _, scaler := range w.Scalers {
+		e.Owner = scaler.String()
+	}
 	for _, owner := range w.Workload.OwnerReferences {
 		e.Owner = owner.Kind + " " + owner.Name
 	}

@@ -13,6 +13,7 @@ import (
 var blankMeans = map[string]string{
 	"startTime": "midnight", "endTime": "midnight", "timeZone": "UTC", "days": "every day", "daysOfMonth": "every day of the month",
 	"defaultReplica": "the workload's own size", "matchLabels": "any labels", "matchExpressions": "any labels", "to": "the day of from",
+	"kinds": "the kinds that apply when none are listed",
 }
 
 // Blanks warns of values in spec that were left blank, as an unset Helm value leaves them.

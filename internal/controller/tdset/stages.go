@@ -1,0 +1,146 @@
+package tdset
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/client-go/tools/cache"
+
+	"schedule.rs/tdset-controller/internal/controller/policy"
+	"schedule.rs/tdset-controller/internal/controller/workload"
+	"schedule.rs/tdset-controller/internal/kube/alarm"
+	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/scaling"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+)
+
+const (
+	// Advance reads the outcome of each of a TDSet's workloads, so stepDelay lets many changes merge into one.
+	stepDelay = 100 * time.Millisecond
+	// Pods are not watched, so those that are stopping are listed again from time to time.
+	listPodsEvery = time.Second
+)
+
+// StepChanged implements workload.Reporter.
+func (r *Reconciler) StepChanged(name cache.ObjectName) { r.QueueAdvance(name, stepDelay) }
+
+// Advance lets the next stages of one TDSet rise or fall, if those ahead of them are there or have had their timeout.
+func (r *Reconciler) Advance(ctx context.Context, name cache.ObjectName, now time.Time) (wakeAt time.Time, _ error) {
+	// 1. Read how far each workload is.
+	tds, found := r.Policies.TDSets.Get(name)
+	if !found {
+		r.Workloads.ForgetGate(name)
+		return time.Time{}, nil
+	}
+	current := r.Policies.For(tds, now)
+	if !current.HasStages() || current.Deleting {
+		r.Workloads.ForgetGate(name)
+		r.noteAwaited(name, nil, nil)
+		return time.Time{}, nil
+	}
+	for _, kind := range current.CustomKinds() {
+		if _, err := r.Workloads.Watches.Check(name.Namespace, kind); workload.IsFilling(err) {
+			// Its workloads may be in the first stage.
+			return time.Time{}, err
+		}
+	}
+	// If pods cannot be listed, their stage has its timeout.
+	steps, podsErr := r.Workloads.Steps(ctx, name, &current.Policy)
+
+	// 2. Decide.
+	order := scaling.NextGate(current.Stages, slices.Collect(maps.Values(steps)), r.lastAwaited(tds, now), now)
+
+	// 3. Queue the workloads whose turn has come.
+	r.Workloads.SetGate(name, current.Revision, order.Gate)
+	wakeAt = order.WakeAt
+	for ref, step := range steps {
+		if step.WaitsToRise && order.MayRise(step.Stage) || step.WaitsToFall && order.MayFall(step.Stage, len(current.Stages)) {
+			r.QueueWorkload(ref)
+		} else if step.WaitsToFall && current.AwaitsPodsToStop {
+			wakeAt = alarm.Earliest(wakeAt, now.Add(listPodsEvery))
+		}
+	}
+	r.noteAwaited(name, order.Awaited, describeTimeouts(current.Stages, order.Awaited, steps))
+	return status.Requeue(podsErr, now, wakeAt)
+}
+
+// lastAwaited returns status.stages as this process knows it. At first that is what the last
+// process stored, unless the schedule has moved on since: a wait may be repeated, but never skipped.
+func (r *Reconciler) lastAwaited(tds *schedulev1.TDSet, now time.Time) []schedulev1.AwaitedStage {
+	if noted := r.updateNotes(cache.MetaObjectToName(tds), func(*notes) {}); noted.stages != nil {
+		return noted.stages.awaited
+	}
+	if seen := tds.Status; seen.ObservedGeneration == tds.Generation && (seen.NextChangeTime == nil || seen.NextChangeTime.After(now)) {
+		return seen.Stages
+	}
+	return nil
+}
+
+// stageNotes is the result of the last Advance. It is replaced, never changed.
+type stageNotes struct {
+	awaited  []schedulev1.AwaitedStage
+	warnings []string
+}
+
+func (r *Reconciler) noteAwaited(name cache.ObjectName, awaited []schedulev1.AwaitedStage, warnings []string) {
+	r.updateNotes(name, func(n *notes) {
+		if n.stages == nil || !equality.Semantic.DeepEqual(n.stages.awaited, awaited) || !slices.Equal(n.stages.warnings, warnings) {
+			n.stages = &stageNotes{awaited, warnings}
+			r.QueueReport(name, 0)
+		}
+	})
+}
+
+// stagesOf returns what to report of a TDSet's stages, which is not known until Advance has run.
+func stagesOf(current *policy.Compiled, noted notes) (_ stageNotes, known bool) {
+	switch {
+	case !current.HasStages() || current.Deleting:
+		return stageNotes{}, true
+	case noted.stages == nil:
+		return stageNotes{}, false
+	}
+	return *noted.stages, true
+}
+
+// describeTimeouts names each stage that has had its timeout, and the first of its workloads that are behind.
+func describeTimeouts(stages []scaling.Stage, awaited []schedulev1.AwaitedStage, steps map[scaling.Ref]scaling.Step) (warnings []string) {
+	const named = 3
+	for _, a := range awaited {
+		if !a.TimedOut {
+			continue
+		}
+		i := slices.IndexFunc(stages, func(s scaling.Stage) bool { return s.Name == a.Name })
+		var behind []string
+		for ref, step := range steps {
+			if step.Stage == i && (a.Falling && !step.Fallen || !a.Falling && !step.Ready) {
+				behind = append(behind, ref.Title())
+			}
+		}
+		if slices.Sort(behind); len(behind) > named {
+			behind = append(behind[:named], "and others")
+		}
+		what := "was not ready"
+		if a.Falling {
+			what = "had not stopped"
+		}
+		warnings = append(warnings, fmt.Sprintf("Stage %q %s within its timeout of %s, so the others have gone ahead. Still behind: %s.", a.Name, what, scaling.SpellDuration(stages[i].Timeout), strings.Join(behind, ", ")))
+	}
+	return warnings
+}
+
+// describeWaits is for the message of the conditions.
+func describeWaits(awaited []schedulev1.AwaitedStage) (message string) {
+	for _, a := range awaited {
+		if !a.TimedOut && a.Falling {
+			message += fmt.Sprintf(" Waiting for stage %q to stop.", a.Name)
+		} else if !a.TimedOut {
+			message += fmt.Sprintf(" Waiting for stage %q to be ready.", a.Name)
+		}
+	}
+	return message
+}
