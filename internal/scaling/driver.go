@@ -86,7 +86,7 @@ func (pausable) example() string                    { return "MIN-MAX, of which 
 
 func (pausable) spell(size Size) string {
 	text := spellNumber(size.Min, size.noMin) + "-" + spellNumber(size.Max, size.noMax)
-	if size.isPaused() {
+	if size.IsPaused() {
 		text += pausedAt + spellSwitch(size.switchValue)
 	}
 	return text

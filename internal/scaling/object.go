@@ -164,7 +164,7 @@ func (o *Object) Replicas() int32 { return o.replicasAt(o.Size) }
 
 // replicasAt is plain for all but a ScaledObject, where KEDA picks a number between the bounds.
 func (o *Object) replicasAt(size Size) int32 {
-	if !size.isBounds() || size.isPaused() {
+	if !size.isBounds() || size.IsPaused() {
 		return size.effective().Min
 	}
 	var running int32

@@ -65,7 +65,7 @@ func (plan *Plan) addSizes(current withRecord, goal Write) {
 	if current.Target == nil {
 		plan.Size = OwnAndGoal{Own: Size{Min: current.replicasAt(sizes.Own)}, Goal: Size{Min: current.replicasAt(sizes.Goal)}}
 	}
-	if sizes.Own.isBounds() && !sizes.Own.isPaused() {
+	if sizes.Own.isBounds() && !sizes.Own.IsPaused() {
 		plan.Bounds = sizes
 	}
 }

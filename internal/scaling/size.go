@@ -62,12 +62,12 @@ func (s Size) withNumbers(numbers Size) Size {
 
 func (s Size) isBounds() bool { return s.Max > 0 }
 
-// isPaused is for a ScaledObject, the one kind with both bounds and a switch.
-func (s Size) isPaused() bool { return s.isBounds() && s.switchValue != "" }
+// IsPaused is for a ScaledObject, the one kind with both bounds and a switch.
+func (s Size) IsPaused() bool { return s.isBounds() && s.switchValue != "" }
 
 // effective returns the least and the most pods that the size allows. A ScaledObject that is paused at 2 has 2-2.
 func (s Size) effective() Size {
-	if !s.isPaused() {
+	if !s.IsPaused() {
 		return Size{Min: s.Min, Max: s.Max}
 	}
 	n, _ := strconv.ParseUint(spellSwitch(s.switchValue), 10, 31)
@@ -82,7 +82,7 @@ func (s Size) IsAbove(other Size) bool {
 
 func (s Size) String() string {
 	switch {
-	case s.isPaused():
+	case s.IsPaused():
 		return fmt.Sprintf("%d-%d%s%s", s.Min, s.Max, pausedAt, spellSwitch(s.switchValue))
 	case s.isBounds():
 		return fmt.Sprintf("%d-%d", s.Min, s.Max)

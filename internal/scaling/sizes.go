@@ -114,7 +114,7 @@ func (p *Policy) scaledObjectGoal(h withRecord) Write {
 	to := own
 	if p.isNight() {
 		to.switchValue = pausedAtZero
-	} else if !own.isPaused() {
+	} else if !own.IsPaused() {
 		numbers := p.boundsFor(own)
 		// KEDA refuses a minimum that is not above idleReplicaCount.
 		numbers.Min = max(numbers.Min, min(h.aboveIdle, own.Min))

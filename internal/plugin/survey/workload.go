@@ -99,7 +99,7 @@ func (s *Survey) stateOf(w *subject, row Workload, progress scaling.Progress) (_
 		return NotReady, trouble
 	case row.Size == 0 && row.Pods > 0:
 		return Stopping, ""
-	case row.Bounds != nil && row.Size == 0 && w.plan.Bounds.Goal == w.plan.Bounds.Own:
+	case row.Bounds != nil && row.Size == 0 && !w.Workload.Size.IsPaused():
 		return Awake, "KEDA finds no work for it"
 	case row.Bounds == nil && row.OwnSize != nil && *row.OwnSize == 0 && row.Size == 0:
 		return Off, ""
