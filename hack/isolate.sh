@@ -54,6 +54,8 @@ ip link add pods type bridge
 ip address add 10.244.0.1/24 dev pods
 ip link set pods up
 ip route add 10.96.0.0/16 dev pods
+# For pods that call each other through a Service. Each network namespace has its own setting.
+echo 1 >/proc/sys/net/ipv4/ip_forward
 
 # Not exec: process 1 has to collect orphans, which the shell does.
 "$@"

@@ -35,11 +35,11 @@ func (e *env) patchPod(app, patch string) {
 
 func (e *env) letStart(app string) { e.patchPod(app, `{spec: {schedulingGates: null}}`) }
 
-// awaitStages waits for status.stages, as in "data timed out, backend".
-func (e *env) awaitStages(name, want string) {
+// awaitStages waits for status.stages of the TDSet nights, as in "data timed out, backend".
+func (e *env) awaitStages(want string) {
 	e.Helper()
 	eventually(e, "the awaited stages", want, func() string {
-		tds := e.tdset(name)
+		tds := e.tdset("nights")
 		if tds.Status.ObservedGeneration != tds.Generation {
 			return "those of an earlier generation"
 		}
@@ -88,7 +88,7 @@ func TestStagesRiseInOrderAndARestartSkipsNoWait(t *testing.T) {
 	e.editTDSet("nights", awake)
 	for _, step := range [][3]string{{"data", "db", "db"}, {"backend", "db api", "api"}, {"other workloads", "db api web", "web"}} {
 		stage, running, app := step[0], step[1], step[2]
-		e.awaitStages("nights", stage)
+		e.awaitStages(stage)
 		e.expectText("the message", e.awaitTDSet("nights", "Progressing").Status.Conditions[0].Message, fmt.Sprintf("Waiting for stage %q to be ready.", stage))
 		since := e.tdset("nights").Status.Stages[0].Since
 
@@ -100,12 +100,12 @@ func TestStagesRiseInOrderAndARestartSkipsNoWait(t *testing.T) {
 		e.letStart(app)
 	}
 	eventually(e, "in the morning", "db api web report", e.running)
-	e.awaitStages("nights", "")
+	e.awaitStages("")
 
 	e.Log("They fall in reverse, and a pod that is shutting down counts.")
 	e.patchPod("api", `{metadata: {finalizers: [test.test/stay]}}`)
 	e.editTDSet("nights", `override: null`)
-	e.awaitStages("nights", "backend falling")
+	e.awaitStages("backend falling")
 	eventually(e, "the pods in the status of api", 0, func() int32 { return e.deployment("api").Status.Replicas })
 	c.take()
 	lists := 0
@@ -130,15 +130,15 @@ func TestAStageThatTimesOutIsNamedAndTheRestWake(t *testing.T) {
 	eventually(e, "at night", "", e.running)
 
 	e.editTDSet("nights", awake)
-	e.awaitStages("nights", "data timed out, other workloads")
+	e.awaitStages("data timed out, other workloads")
 	eventually(e, "in spite of it", "db api web", e.running)
 	e.awaitEvent("nights", `Stage "data" was not ready within its timeout of 2s, so the others have gone ahead. Still behind: StatefulSet db.`)
 	e.letStart("api")
 	e.letStart("web")
 	eventually(e, "at last", "db api web report", e.running)
-	e.awaitStages("nights", "data timed out")
+	e.awaitStages("data timed out")
 	e.letStart("db")
-	e.awaitStages("nights", "")
+	e.awaitStages("")
 	expect(e, "warnings", len(e.awaitTDSet("nights", "Reconciled").Status.Warnings), 0)
 }
 
@@ -152,7 +152,7 @@ func TestWithoutStagesCronJobsStillComeLast(t *testing.T) {
 	expect(e, "the CronJob is suspended first: "+writes, strings.Index(writes, "cronjobs/") < strings.Index(writes, "/scale"), true)
 
 	e.editTDSet("nights", awake)
-	e.awaitStages("nights", "other workloads")
+	e.awaitStages("other workloads")
 	eventually(e, "at once", "db api web", e.running)
 	for _, app := range []string{"db", "api", "web"} {
 		expect(e, "the CronJob before "+app+" is ready", e.field(report, "spec.suspend"), "true")
@@ -169,7 +169,7 @@ func TestWithStagesARunningJobKeepsItsDatabase(t *testing.T) {
 	e.startController()
 	e.apply(tdset("nights", twoStages+`defaultReplica: 0`))
 	e.awaitField(report, "spec.suspend", "true")
-	e.awaitStages("nights", "CronJobs falling")
+	e.awaitStages("CronJobs falling")
 	expect(e, "the database", e.state(db), "1")
 	eventually(e, "status names the Job", true, func() bool { return strings.Contains(e.plugin("status"), "Job/now (1)") })
 	e.kubectl("delete", "job", "now")

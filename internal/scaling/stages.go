@@ -36,7 +36,7 @@ func WithLastStages(own []Stage, selected []schema.GroupKind) []Stage {
 	if own == nil && cron == nil {
 		return nil
 	}
-	stages := append(own, Stage{Name: "other workloads", Selector: labels.Everything(), Timeout: DefaultStageTimeout})
+	stages := append(slices.Clip(own), Stage{Name: "other workloads", Selector: labels.Everything(), Timeout: DefaultStageTimeout})
 	if cron != nil {
 		// A CronJob that is resumed at once runs the job that it missed.
 		stages = append(stages, Stage{Name: "CronJobs", Cron: cron, Kinds: cron, Selector: labels.Everything(), Timeout: DefaultStageTimeout})

@@ -74,7 +74,8 @@ func (c *cluster) startNode() {
 
 	bin := filepath.Dir(c.Programs["kube-apiserver"])
 	c.start(filepath.Join(bin, "kubelet"), "--kubeconfig", c.Kubeconfig, "--node-ip", nodeAddress, "--config", c.write("/run/kubelet.yaml", []byte(kubeletConfig)))
-	c.start(filepath.Join(bin, "kube-proxy"), "--kubeconfig", c.Kubeconfig, "--oom-score-adj=0",
+	// Without masquerading, a pod's answer to another would cross the bridge, and not have its Service address put back.
+	c.start(filepath.Join(bin, "kube-proxy"), "--kubeconfig", c.Kubeconfig, "--oom-score-adj=0", "--masquerade-all",
 		"--conntrack-max-per-core=0", "--conntrack-tcp-timeout-established=0", "--conntrack-tcp-timeout-close-wait=0")
 }
 
