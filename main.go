@@ -209,13 +209,13 @@ func (c *controllers) watchCustomKinds(term context.Context, s *scopes.Scope, wo
 		Client: s.Cluster.Workloads, Dynamic: s.Cluster.Watch.Dynamic, Metadata: s.Cluster.Watch.Metadata, Namespace: s.Informers.Namespace,
 		ObjectChanged: func(o *scaling.Object) {
 			c.workloads.enqueue("changed", o, itsWorkload(workloads))
-			if o.ScalesNamed {
+			if o.ScalesReferent {
 				c.tdsets.enqueue("changed", o, byIndex(s.Policies.WithContainerFor))
 			}
 		},
 		StateChanged: func(user scaling.Ref) {
 			switch {
-			case user == workload.Everyone:
+			case user == workload.WholeTerm:
 				for _, name := range s.Policies.All() {
 					c.tdsets.queue.Add(name)
 				}

@@ -1,6 +1,8 @@
 package test
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -36,29 +38,50 @@ func TestCountsRelativeToTheOwnSize(t *testing.T) {
 func TestADeployAtNightRunsForItsGracePeriod(t *testing.T) {
 	e := newEnv(t)
 	c := e.startController()
-	e.apply(tdset("nights", `selector: {}, defaultReplica: 0, gracePeriod: 1h`))
+	e.apply(tdset("nights", everything+`defaultReplica: 0, gracePeriod: 1h`))
 	e.awaitTDSet("nights", "Reconciled")
-	e.apply(plainDeployment("web", 2))
+	e.apply(plainDeployment("web", 2), e.object(report, ``, ``))
 	e.kubectl("rollout", "status", web, "--timeout", patience.String())
-	e.awaitCounts("nights", 1, 0, 0)
+	e.awaitCounts("nights", 2, 1, 0)
+	expect(e, "a CronJob has no grace period", e.field(report, "spec.suspend"), "true")
 	expect(e, "ready pods after the rollout", e.deployment("web").Status.ReadyReplicas, 2)
-	e.expectText("why", e.plugin("why "+web), "awake: its grace period lasts until")
+	e.expectText("why", e.plugin("why "+web), "awake: grace period until", "shorten spec.gracePeriod")
+	e.expectText("the message", e.awaitTDSet("nights", "Reconciled").Status.Conditions[0].Message, "In a grace period: 1.")
+	_, err := e.tryPlugin("", "sleep", "--for=1h", "--wait", "--timeout=10s")
+	e.expectText("sleep --wait", fmt.Sprint(err), "What was deployed in the last 1h runs on.", "Deployment/web has 2 pods")
 
-	// A period that has just passed is too short to observe, and one of an hour too long to wait for. So the test edits it.
-	endGrace := func() {
-		e.Helper()
-		e.editTDSet("nights", `gracePeriod: 1s`)
-		e.awaitState(web, "0 own 2")
-	}
-	endGrace()
+	e.editTDSet("nights", `gracePeriod: 1s`)
+	e.awaitState(web, "0 own 2")
 
-	e.Log("A new template while no controller runs begins a new period.")
+	e.Log("A new template while no controller runs is dated by its field manager.")
 	c.Kill()
+	before := e.templateSince(web)
 	e.kubectl("set", "image", web, "app=app:2")
-	e.editTDSet("nights", `gracePeriod: 1h`)
 	e.startController()
-	e.awaitState(web, "2")
-	endGrace()
+	eventually(e, "the record has a later time", true, func() bool { return e.templateSince(web) > before })
+	e.awaitState(web, "0 own 2")
+}
+
+func TestABrokenDeployInAGracePeriodStallsTheMorning(t *testing.T) {
+	e := newEnv(t)
+	e.startController()
+	e.apply(plainDeployment("web", 1))
+	e.awaitReady("web", 1)
+	e.apply(tdset("nights", `selector: {}, defaultReplica: 0, gracePeriod: 3s, readyTimeout: 1s`))
+	e.awaitState(web, "0 own 1")
+	e.awaitTDSet("nights", "Reconciled")
+	before := e.templateSince(web)
+	e.apply(gated(plainDeployment("web", 1)))
+	eventually(e, "its grace period has passed", true, func() bool { return e.templateSince(web) > before && e.state(web) == "0 own 1" })
+	e.editTDSet("nights", awake)
+	e.awaitTDSet("nights", "PodsNotReady")
+}
+
+// templateSince returns when a workload's record says that its template changed, or 0.
+func (e *env) templateSince(ref string) int64 {
+	var held struct{ Template struct{ Since int64 } }
+	e.must(json.Unmarshal([]byte(cmp.Or(e.metadata(ref).Annotations["schedule.rs/held"], "{}")), &held))
+	return held.Template.Since
 }
 
 func TestOnlyANewTemplateBeginsAGracePeriod(t *testing.T) {
@@ -67,10 +90,7 @@ func TestOnlyANewTemplateBeginsAGracePeriod(t *testing.T) {
 	e.deploy(serverSideApply, e.manifest(web, "2", 1))
 	e.apply(tdset("nights", `selector: {}, defaultReplica: 0, gracePeriod: 1s`))
 	e.awaitState(web, "0 own 2")
-	since := func() string {
-		return strings.SplitAfter(e.metadata(web).Annotations["schedule.rs/held"], `"since":`)[1]
-	}
-	first := since()
+	first := e.templateSince(web)
 
 	e.deploy(serverSideApply, e.manifest(web, "3", 1))
 	e.awaitState(web, "0 own 3")
@@ -79,12 +99,12 @@ func TestOnlyANewTemplateBeginsAGracePeriod(t *testing.T) {
 	e.startGuard()
 	e.editTDSet("nights", `gracePeriod: 2s`)
 	e.awaitTDSet("nights", "Reconciled")
-	expect(e, "when the template changed, after a deploy of a size and a restart", since(), first)
+	expect(e, "when the template changed, after a deploy of a size and a restart", e.templateSince(web), first)
 
 	e.Log("With the guard, the period begins within the request.")
 	eventually(e, "the guard's answer to a new image", "3", func() string {
 		return e.kubectl("set", "image", web, "app=app:2", "--dry-run=server", "-o", "jsonpath={.spec.replicas}")
 	})
 	e.kubectl("set", "image", web, "app=app:2")
-	eventually(e, "a new period has passed", true, func() bool { return e.state(web) == "0 own 3" && since() != first })
+	eventually(e, "a new period has passed", true, func() bool { return e.state(web) == "0 own 3" && e.templateSince(web) > first })
 }

@@ -1,6 +1,7 @@
 package test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -9,7 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/yaml"
 
 	"schedule.rs/tdset-controller/internal/scaling"
@@ -24,7 +27,7 @@ func TestTheStarFollowsCRDsThatComeAndGo(t *testing.T) {
 	other.apply(tdset("nights", everything+`defaultReplica: 0`))
 	e.apply(plainDeployment("web", 2), tdset("nights", `selector: {}, kinds: ["*", ScaledObject.keda.sh], defaultReplica: 0`))
 	e.awaitCounts("nights", 1, 1, 0)
-	e.expectText("the warnings", fmt.Sprint(e.tdset("nights").Status.Warnings), "spec.kinds[1]: the cluster has no kind ScaledObject.keda.sh")
+	e.expectText("the warnings", fmt.Sprint(e.tdset("nights").Status.Warnings), "spec.kinds[1]: The cluster has no namespaced kind ScaledObject.keda.sh")
 	other.awaitTDSet("nights", "Reconciled")
 
 	c.take()
@@ -115,6 +118,51 @@ func TestTheChartGrantsAndSkipsEachKindOfTheTable(t *testing.T) {
 	expect(e, "status shows the CronJob", strings.Contains(e.plugin("status"), "CronJob"), false)
 }
 
+func TestAKindIsWithheldFromATDSetThatHasClaimedIt(t *testing.T) {
+	e := newEnv(t)
+	p := e.newProxy()
+	c := e.startThrough(p)
+	e.apply(e.object(report, ``, ``), tdset("day", `selector: {matchLabels: {matches: nothing}}, kinds: ["*"]`), tdset("nights", everything+`defaultReplica: 0`))
+	e.awaitCounts("nights", 1, 1, 0)
+	e.awaitTDSet("day", "Reconciled")
+	c.Kill()
+
+	p.inject(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if strings.Contains(r.URL.Path, "/cronjobs") {
+			refuse(w, apierrors.NewForbidden(batchv1.Resource("cronjobs"), "", errors.New("the controller cannot list them")))
+			return
+		}
+		pass.ServeHTTP(w, r)
+	})
+	e.startThrough(p, "--skip-kind=CronJob")
+	e.awaitField("tdsets/day", "schedule.rs/held-kinds", "absent")
+	e.awaitTDSet("day", "Reconciled")
+	e.awaitStall("nights", "may still hold objects of the kind CronJob.batch", "kubectl tdset release")
+	e.plugin("release")
+	expect(e, "the CronJob", e.field(report, "spec.suspend"), "false")
+	e.awaitTDSet("nights", "Reconciled")
+}
+
+func TestAStageWhoseKindCannotBeReadIsAwaited(t *testing.T) {
+	e := newEnv(t)
+	e.installWidgets()
+	e.grantWidgets()
+	p := e.newProxy()
+	c := e.startThrough(p)
+	e.apply(e.widget("w", 1), plainDeployment("web", 1),
+		tdset("nights", fmt.Sprintf(`selector: {}, kinds: [Deployment, Widget.%s], stages: [{name: data, kinds: [Widget.%[1]s]}], defaultReplica: 0`, e.widgetGroup)))
+	e.awaitCounts("nights", 2, 2, 0)
+	c.Kill()
+
+	e.editTDSet("nights", awake)
+	p.inject(failing("GET widgets"))
+	e.startThrough(p)
+	e.awaitStages("data")
+	expect(e, "meanwhile", e.state(web), "0 own 1")
+	p.inject(nil)
+	e.awaitState(web, "1")
+}
+
 func TestAKindIsAddedByARowInTheConfiguration(t *testing.T) {
 	for name, c := range map[string]struct{ row, spec, field, asleep string }{
 		"a size field":  {`sizeField: spec.workers.count`, `workers: {count: 3}`, "spec.workers.count", "0"},
@@ -154,6 +202,11 @@ func TestAKindIsAddedByARowInTheConfiguration(t *testing.T) {
 			e.awaitStall("nights", `for "spec.image", which is not what the table of kinds has`)
 			e.kubectl("annotate", "--overwrite", e.qualified(w), "schedule.rs/held="+held)
 			e.awaitTDSet("nights", "Reconciled")
+
+			e.Log("Without its row, the kind is not taken for gone.")
+			controller.Kill()
+			controller = e.startController()
+			e.awaitStall("nights", "may still hold objects of the kind Widget")
 
 			controller.Kill()
 			_, err := e.tryPlugin("", "release")

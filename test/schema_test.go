@@ -64,6 +64,7 @@ var schemaCases = map[string]string{
 	shop + `defaultReplica: 1, schedulingConfig: [{percent: 50}]`:                        "percent and minReplica do not go with container",
 	shop + `defaultReplica: 1, override: {minReplica: 2, until: "2020-01-01T00:00:00Z"}`: "spec.override: Invalid value",
 	`selector: {}, kinds: ["*", CronJob, postgresql.acid.zalan.do], stages: [{name: a, kinds: [CronJob], selector: {}, timeout: 1s}]`: "",
+	`selector: {}, stages: [{name: CronJobs, kinds: [CronJob]}]`:                                                                      "choose another",
 	`selector: {}, kinds: []`:                                                                     "at least 1 items",
 	`selector: {}, kinds: [apps/v1/Deployment]`:                                                   "such as Rollout.argoproj.io",
 	`selector: {}, stages: [{name: a}]`:                                                           "with kinds, selector or both",

@@ -137,6 +137,12 @@ func TestAStageThatTimesOutIsNamedAndTheRestWake(t *testing.T) {
 	e.letStart("web")
 	eventually(e, "at last", "db api web report", e.running)
 	e.awaitStages("data timed out")
+
+	e.Log("At the next rise it is awaited again, although it was never ready in between.")
+	e.editTDSet("nights", `stages: [{name: data, kinds: [StatefulSet]}], override: {release: null, percent: 200}`)
+	e.awaitStages("data")
+	expect(e, "meanwhile", e.state(web), "1")
+	e.editTDSet("nights", `override: {release: true, percent: null}`)
 	e.letStart("db")
 	e.awaitStages("")
 	expect(e, "warnings", len(e.awaitTDSet("nights", "Reconciled").Status.Warnings), 0)
@@ -149,7 +155,8 @@ func TestWithoutStagesCronJobsStillComeLast(t *testing.T) {
 	e.apply(tdset("nights", everything+`defaultReplica: 0`))
 	eventually(e, "at night", "", e.running)
 	writes := c.takeWrites()
-	expect(e, "the CronJob is suspended first: "+writes, strings.Index(writes, "cronjobs/") < strings.Index(writes, "/scale"), true)
+	before, _, _ := strings.Cut(writes, "/scale")
+	e.expectText("the writes before the first size", before, "PATCH cronjobs/report")
 
 	e.editTDSet("nights", awake)
 	e.awaitStages("other workloads")

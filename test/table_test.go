@@ -159,6 +159,13 @@ func whatAScaledObjectNamesIsKEDAs(e *env) {
 	e.awaitField(scaledObject, pausedAt, `"0"`)
 	expect(e, "we wrote to its Deployment", strings.Contains(c.takeWrites(), "deployments/web"), false)
 
+	e.Log("No KEDA runs here, so web stays up, as it would after a deploy at night.")
+	expect(e, "saved, which is api alone", e.awaitTDSet("nights", "Progressing").Status.Saved.Replicas, 3)
+	e.expectText("status", e.plugin("status nights"), "stopping: KEDA has not taken Deployment web to 0")
+	c.Kill()
+	e.startController()
+	e.awaitEvent("nights", "ScaledObject web is paused, but Deployment web has a size of 2")
+
 	e.Log("One that is held is given back when KEDA comes, and taken when KEDA goes.")
 	e.awaitState("deployments/api", "0 own 3")
 	e.apply(e.object("scaledobjects/api", ``, ``))
@@ -198,16 +205,25 @@ func whatWouldNotComeBackIsLeftAlone(e *env) {
 		e.object("prometheuses/main", ``, `persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}`),
 		withMetadata(plainDeployment("web", 1), `annotations: {schedule.rs/exclude: "true"}`), e.object(scaledObject, ``, ``),
 		workloadManifest("StatefulSet", "db", 2)+deletesClaims, e.object("postgresqls/db", ``, `numberOfInstances: 2`),
+		strings.Replace(e.object("scaledobjects/shards", ``, ``), "scaleTargetRef: {name: shards}", "scaleTargetRef: {apiVersion: monitoring.coreos.com/v1, kind: Prometheus, name: other}", 1),
 		plainDeployment("old", 2), e.object("rollouts/new", ``, `replicas: 0, workloadRef: {apiVersion: apps/v1, kind: Deployment, name: old, scaleDown: progressively}`),
 		tdset("nights", everything+`defaultReplica: 0`))
 	c := e.startController()
-	e.awaitCounts("nights", 9, 0, 8)
+	e.awaitCounts("nights", 10, 0, 9)
 	e.expectText("what is left alone", fmt.Sprint(*e.tdset("nights").Status.Workloads.LeftAlone),
-		"{ScaledObject frozen its owner has paused it", "{VirtualMachine manual its runStrategy", "{Prometheus main lowering it would delete its volumes}",
+		"{ScaledObject shards it scales Prometheus other, which has no safe sleep", "{ScaledObject frozen its owner has paused it", "{VirtualMachine manual its runStrategy", "{Prometheus main lowering it would delete its volumes}",
 		"{ScaledObject web Deployment web has the annotation", "{StatefulSet db postgresql db scales it}", "{postgresql db lowering it would delete its volumes}", "{Deployment old Rollout new scales it}")
 	for _, write := range strings.Split(c.takeWrites(), ", ") {
 		expect(e, "the write "+write, strings.Contains(write, "tdsets") || strings.Contains(write, "events"), true)
 	}
+
+	e.Log("What was raised over such a StatefulSet is not lowered by the plugin either.")
+	e.editTDSet("nights", `kinds: [postgresql.acid.zalan.do], schedulingConfig: [{percent: 200}]`)
+	e.awaitField("postgresqls/db", "spec.numberOfInstances", "4")
+	c.Kill()
+	_, err := e.tryPlugin("", "release")
+	e.expectText("release", fmt.Sprint(err), "StatefulSet db has whenScaled: Delete")
+	expect(e, "instances", e.field("postgresqls/db", "spec.numberOfInstances"), "4")
 }
 
 func eachKindCanBeATarget(e *env) {
@@ -281,7 +297,7 @@ func anOperatorsStatusDecidesItsStage(e *env) {
 	// A Rollout leaves readyReplicas out while that is 0.
 	e.setStatus(rollout, `replicas: 2, HPAReplicas: 2`)
 	e.awaitStages("api")
-	e.expectText("status", words(e.plugin("status")), `Alertmanager/last other workloads 1 0 0 due to go to 1: it waits for stage "api"`)
+	e.expectText("status", words(e.plugin("status")), `Alertmanager/last other workloads 1 0 0 waits for stage "api"`)
 	e.setStatus(rollout, `readyReplicas: 2`)
 	e.awaitField(last, "spec.replicas", "1")
 }

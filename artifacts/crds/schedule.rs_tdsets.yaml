@@ -752,6 +752,10 @@ spec:
                       maxLength: 63
                       minLength: 1
                       type: string
+                      x-kubernetes-validations:
+                      - message: 'that is the name of a stage which follows yours:
+                          choose another'
+                        rule: '!(self in [''other workloads'', ''CronJobs''])'
                     selector:
                       description: The labels of its workloads. Any when absent.
                       properties:

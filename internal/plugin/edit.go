@@ -190,6 +190,9 @@ func outcome(tds *schedulev1.TDSet) string {
 	seen, isCap := tds.Status, tds.Spec.Selector != nil
 	count, next := describeCount(seen.DesiredReplicas, seen.DesiredRelative, isCap), describeCount(seen.NextReplicas, seen.NextRelative, isCap)
 	ready := fmt.Sprintf("Ready now: %d.", seen.ReadyReplicas)
+	if tds.Spec.GracePeriod != "" && seen.DesiredReplicas != nil && *seen.DesiredReplicas == 0 {
+		ready += fmt.Sprintf(" What was deployed in the last %s runs on.", tds.Spec.GracePeriod)
+	}
 	if o := tds.Spec.Override; o != nil && seen.ActiveRule == "override" {
 		until, _ := time.Parse(time.RFC3339, o.Until)
 		if tds.Spec.Suspend {

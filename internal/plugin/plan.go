@@ -196,7 +196,7 @@ func (p planned) notes() (notes []string) {
 	}
 	var order []string
 	for _, stage := range p.stages {
-		order = append(order, fmt.Sprintf("%s (%s)", stage.Name, scaling.SpellDuration(stage.Timeout)))
+		order = append(order, fmt.Sprintf("%s (%s)", stage.Name, timeline.Duration(stage.Timeout)))
 	}
 	if len(order) > 1 {
 		notes = append(notes, "Stages rise in this order and fall in reverse, each within its timeout: "+strings.Join(order, ", ")+".")

@@ -4,6 +4,7 @@ import (
 	"io"
 	"time"
 
+	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
@@ -40,7 +41,7 @@ func writeJSON(w io.Writer, plans []planned) error {
 		tds := plan.tds
 		list[i] = jsonPlan{Namespace: tds.Namespace, Name: tds.Name, OverrideBy: tds.Annotations[schedulev1.OverrideByAnnotation], Kinds: tds.Spec.Kinds, GracePeriod: tds.Spec.GracePeriod}
 		for _, stage := range plan.stages {
-			list[i].Stages = append(list[i].Stages, jsonStage{stage.Name, scaling.SpellDuration(stage.Timeout)})
+			list[i].Stages = append(list[i].Stages, jsonStage{stage.Name, timeline.Duration(stage.Timeout)})
 		}
 		for _, s := range plan.Segments {
 			segment := jsonSegment{From: s.From, Replicas: scaling.CountOf(s.Decision), RelativeCount: scaling.RelativeOf(s.Decision), MaxReplicas: s.MaxReplicas, Rule: s.Rule, Suspended: s.Suspended}

@@ -191,6 +191,7 @@ func TestValidate(t *testing.T) {
 		{tdset(`kinds: [rollouts]`), "-f -", `did you mean "Rollout.argoproj.io"?`, 1},
 		{tdset(`kinds: [Deploymnet]`), "-f -", `did you mean "Deployment"?`, 1},
 		{tdset(`kinds: [ScaledObject.keda.io]`), "-f -", `spec.kinds[0]: ScaledObject.keda.io is not a kind that the controller knows`, 0},
+		{tdset(`kinds: [Rollout.v1alpha1.argoproj.io]`), "-f -", `did you mean "Rollout.argoproj.io"?`, 0},
 		{tdset(`kinds: [Kafka.kafka.strimzi.io]`), "-f -", "no safe sleep", 1},
 		{tdset(`kinds: [Job]`), "-f -", "name CronJob", 1},
 		{tdset(`kinds: [Deployment.apps, CronJob, ReplicaSet, Widget.example.com]`), "--strict -f -", "0 warnings", 0},

@@ -150,6 +150,8 @@ func describeGoal(w survey.Workload) string {
 
 func describeState(w survey.Workload) string {
 	switch {
+	case w.WaitsFor != "":
+		return strings.TrimPrefix(w.Cause, "it ")
 	case w.State == survey.Due && w.Cause != "":
 		return fmt.Sprintf("due to %s: %s", describeGoal(w), w.Cause)
 	case w.State == survey.Due:

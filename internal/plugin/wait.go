@@ -112,7 +112,11 @@ func describeUnsettled(reports []*survey.Report) string {
 	for _, r := range reports {
 		for _, w := range r.Unsettled() {
 			state := strings.Join(strings.Fields(describeState(w)), " ")
-			lines = append(lines, fmt.Sprintf("%s: %s/%s has %s, %d of %d ready, %s", r.Namespace, w.Kind, w.Name, plural(int(w.Pods), "pod"), w.Ready, w.Goal, status.Shorten(state, 400)))
+			pods := plural(int(w.Pods), "pod")
+			if w.Goal > 0 {
+				pods += fmt.Sprintf(", %d of %d ready", w.Ready, w.Goal)
+			}
+			lines = append(lines, fmt.Sprintf("%s: %s/%s has %s, %s", r.Namespace, w.Kind, w.Name, pods, status.Shorten(state, 400)))
 		}
 	}
 	if more := len(lines) - namedOnTimeout; more > 0 {

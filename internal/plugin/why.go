@@ -151,6 +151,8 @@ func advice(e survey.Explanation) string {
 	switch {
 	case e.State == survey.Failed || e.State == survey.NotReady && !isLowered:
 		return fmt.Sprintf("Another count will not help: its pods have to be mended. See: kubectl describe %s/%s", strings.ToLower(e.Kind), e.Name)
+	case e.GraceEnds != nil:
+		return fmt.Sprintf("To end that sooner, shorten spec.gracePeriod: kubectl edit tds %s", by.Name)
 	case isLowered:
 		return fmt.Sprintf("To wake %s: kubectl tdset wake %s%s", them, by.Name, end)
 	case e.State == survey.Off && !e.ViaScale:

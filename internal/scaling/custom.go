@@ -18,7 +18,7 @@ func FromCustom(kind *Kind, u *unstructured.Unstructured) *Object {
 	kind, object := kind.variantFor(u), fields(u.Object)
 	o := Object{Kind: kind, awakeSize: max(1, object.count(pathOf(kind.row.awakeField))), shards: object.count(pathOf(kind.row.shardsField))}
 	size, stated := kind.readSize(object)
-	o.Size, o.hasNoSize = o.complete(size), kind.ViaScale() && !stated[minField]
+	o.Size, o.hasNoSize = o.withPodCount(size), kind.ViaScale() && !stated[minField]
 	for n, field := range kind.fields {
 		// Our record is an annotation too, so their parent is always there.
 		if field != nil && field[0] != "metadata" {
@@ -27,13 +27,16 @@ func FromCustom(kind *Kind, u *unstructured.Unstructured) *Object {
 	}
 	o.readPods(object, u.GetGeneration())
 	o.readTemplate(object)
-	if kind.row.names != nil {
-		o.Names, o.ScalesNamed = kind.row.names(object)
+	if kind.row.refersTo != nil {
+		o.RefersTo, o.ScalesReferent = kind.row.refersTo(object)
 	}
 	if idle := pathOf("spec.idleReplicaCount"); o.Size.isBounds() && object.at(idle) != nil {
 		o.aboveIdle = object.count(idle) + 1
 	}
 	o.noReturn = kind.whyNoReturn(object)
+	if o.Size.isBounds() && !sleepsViaScale(o.RefersTo.GroupKind) {
+		o.noReturn = "it scales " + o.RefersTo.Title() + ", which has no safe sleep through /scale"
+	}
 	// Kinds that are modelled on a StatefulSet, or that make one, have this field.
 	o.deletesClaims = object.text(pathOf("spec.persistentVolumeClaimRetentionPolicy.whenScaled")) == "Delete"
 	return o.WithMetadata(u)
@@ -59,10 +62,11 @@ func (k *Kind) readSize(object fields) (size Size, stated [fieldCount]bool) {
 	return size, stated
 }
 
-// complete gives the size of a switch its number of pods, which no record has.
-func (o *Object) complete(size Size) Size {
+// withPodCount gives the size of a switch its number of pods, which no record has.
+func (o *Object) withPodCount(size Size) Size {
 	if d, isSwitch := o.Kind.driver.(onOff); isSwitch {
-		if size.Min = o.awakeSize; size.switchValue == d.asleep {
+		size.Min = o.awakeSize
+		if size.switchValue == d.asleep {
 			size.Min = 0
 		}
 	}
@@ -89,7 +93,8 @@ func (o *Object) readPods(object fields, generation int64) {
 	row, shards := o.Kind.row, max(1, o.shards)
 	ready := pathOf(cmp.Or(row.ReadyField, "status.readyReplicas"))
 	pods := pathOf(cmp.Or(row.PodsField, row.ReadyField))
-	if o.hasNoReady = row.ReadyField == "" && object.at(ready) == nil; o.hasNoReady {
+	o.hasNoReady = row.ReadyField == "" && object.at(ready) == nil
+	if o.hasNoReady {
 		ready = pods
 	}
 	o.Pods, o.Ready, o.jobs = (object.count(pods)+shards-1)/shards, object.count(ready)/shards, object.count(pathOf(row.jobsField))
@@ -102,14 +107,13 @@ func (o *Object) readPods(object fields, generation int64) {
 	observed, _ := strconv.ParseInt(fmt.Sprint(object.at(pathOf("status.observedGeneration"))), 10, 64)
 	o.StatusLags = lags(observed, generation)
 	for _, c := range decode[[]struct{ Type, Status, Message string }](object.json(pathOf("status.conditions"))) {
-		switch {
+		switch saysAsleep := row.asleepCondition != "" && c.Type == row.asleepCondition; {
 		case c.Type == "ReplicaFailure" && c.Status == "True":
 			o.ReplicaFailure = cmp.Or(c.Message, c.Type)
-		case c.Type != row.asleepCondition || c.Type == "":
-		case o.Size.Min > 0:
+		case saysAsleep && o.Size.Min > 0:
 			// Taking an annotation off raises no generation, so only this shows that the status is from the night.
 			o.StatusLags = true
-		case c.Status == "True":
+		case saysAsleep && c.Status == "True":
 			o.Pods, o.Ready = 0, 0
 		}
 	}
@@ -148,22 +152,23 @@ func statefulSetOf(object fields) (*Ref, bool) {
 	return object.ref("apps/v1", "StatefulSet", object.text(pathOf("metadata.name"))), true
 }
 
-// withNamed returns a copy with what the object takes from the workload that it names, which may be nil.
-func (o Object) withNamed(named *Object) *Object {
-	if o.named = named; named == nil {
+// withReferent returns a copy with what the object takes from the workload that it names, which may be nil.
+func (o Object) withReferent(referent *Object) *Object {
+	o.referent = referent
+	if referent == nil {
 		return &o
 	}
-	o.PodRequests, o.template, o.templateAt = named.PodRequests, named.template, named.templateAt
+	o.PodRequests, o.template, o.templateAt = referent.PodRequests, referent.template, referent.templateAt
 	if o.Kind.row.ReadyField == "" {
-		o.Pods, o.Ready, o.ReplicaFailure, o.StatusLags, o.hasNoStatus = named.Pods, named.Ready, named.ReplicaFailure, named.StatusLags, named.hasNoStatus
+		o.Pods, o.Ready, o.ReplicaFailure, o.StatusLags, o.hasNoStatus = referent.Pods, referent.Ready, referent.ReplicaFailure, referent.StatusLags, referent.hasNoStatus
 	}
 	return &o
 }
 
 // PodOwner returns the workload that runs the object's pods. That is the object itself, unless it has none of its own.
 func (o *Object) PodOwner() *Object {
-	if o.named != nil && o.Kind.row.ReadyField == "" {
-		return o.named
+	if o.referent != nil && o.Kind.row.ReadyField == "" {
+		return o.referent
 	}
 	return o
 }

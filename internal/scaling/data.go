@@ -22,8 +22,7 @@ func (o *Object) losesData() bool {
 	if owner := o.PodOwner(); owner != o && owner.allowsDataLoss {
 		return false
 	}
-	scalesCloudNativePG := o.Kind.GroupKind == cloudNativePG && o.Kind.ViaScale() || o.Names != nil && o.Names.GroupKind == cloudNativePG
-	return o.PodOwner().deletesClaims || scalesCloudNativePG
+	return o.PodOwner().deletesClaims || o.Kind.GroupKind == cloudNativePG && o.Kind.ViaScale()
 }
 
 // LosesDataAt reports whether scaling the workload to size would delete volumes.

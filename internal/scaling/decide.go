@@ -25,9 +25,11 @@ func Decide(s Snapshot, now time.Time) Plan {
 	if s.Workload != nil {
 		plan.trackStart(s, now)
 		plan.warnOfIgnoredCount(s.Workload)
+		plan.warnOfIgnoredPause(s.Workload, now)
 	}
-	if plan.Holder.HasStages() {
-		plan.addStep(s.Workload)
+	// Until its kind is claimed the workload stays as it is, which must not pass for ready or fallen.
+	if plan.Holder.HasStages() && plan.Holder.Claims(s.Ref.GroupKind) {
+		plan.addStageState(s.Workload)
 	}
 	return plan
 }
@@ -47,7 +49,7 @@ func (plan *Plan) addObject(s Snapshot, o *Object, now time.Time) error {
 
 	// 2. Work out where the object should end up.
 	goal := s.goal(plan.Holder, current)
-	goal = plan.spare(s, goal, current, now)
+	goal = plan.applyGracePeriod(s, goal, current, now)
 	if s.Workload.losesData() {
 		goal = plan.protectData(goal, current, s.Workload.Replicas())
 	}

@@ -44,7 +44,7 @@ func (a lastApplied) String() string { return fmt.Sprintf("%x", a.checksum) }
 func (o *Object) ownSizeSince(record Record) Size {
 	if o.ownership.editedAt > 0 && o.ownership.editedAt >= o.ownership.sizeSetAt {
 		// Someone has written the own size into the record, after the last deploy.
-		return o.complete(record.Own)
+		return o.withPodCount(record.Own)
 	}
 	own := record.Own
 	for n, field := range o.Kind.fields {
@@ -58,7 +58,7 @@ func (o *Object) ownSizeSince(record Record) Size {
 	if own.isBounds() && own.Min > own.Max {
 		own.Min = own.Max
 	}
-	return o.complete(own)
+	return o.withPodCount(own)
 }
 
 // statedSince reports whether a deploy has stated the nth of the kind's fields, and returns a size with that value.

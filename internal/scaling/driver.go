@@ -19,8 +19,11 @@ type driver interface {
 	example() string
 }
 
-// A record has these words for a field that the object did not have, and between a ScaledObject's bounds and its annotation.
-const absent, pausedAt = "absent", " paused at "
+// A record spells a ScaledObject with a minimum of 1, no maximum and an annotation of 2 as "1-absent paused at 2".
+const (
+	absent   = "absent"
+	pausedAt = " paused at "
+)
 
 // replicas is one number, written through the /scale subresource. Every other driver writes with a patch.
 type replicas struct{}
@@ -54,8 +57,10 @@ func (bounds) spell(size Size) string             { return size.String() }
 func (bounds) example() string                    { return "MIN-MAX" }
 
 func (bounds) parse(text string) (Size, bool) {
-	size, ok := pausable{}.parse(text)
-	return size, ok && size == Size{Min: size.Min, Max: size.Max}
+	first, second, _ := strings.Cut(text, "-")
+	low, lowOK := replicas{}.parse(first)
+	high, highOK := replicas{}.parse(second)
+	return Size{Min: low.Min, Max: high.Min}, lowOK && highOK && high.Min >= max(1, low.Min)
 }
 
 // onOff is a field or an annotation with one value that means asleep.

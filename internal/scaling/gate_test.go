@@ -7,22 +7,22 @@ import (
 	"time"
 )
 
-// stepsOf reads one workload for each stage: "ready", "starting", "stopping", "rises" or "falls" if it waits to, or "unknown".
-func stepsOf(text string) (steps []Step) {
+// statesOf reads one workload for each stage: "ready", "starting", "stopping", "rises" or "falls" if it waits to, or "unknown".
+func statesOf(text string) (states []StageState) {
 	for stage, word := range strings.Fields(text) {
-		steps = append(steps, Step{
+		states = append(states, StageState{
 			Stage: stage, WaitsToRise: word == "rises", WaitsToFall: word == "falls", IsUnknown: word == "unknown",
 			Ready: word == "ready" || word == "falls" || word == "stopping", Fallen: word == "ready" || word == "rises" || word == "starting",
 		})
 	}
-	return steps
+	return states
 }
 
 // A row is a sequence of looks at three stages with a timeout of five minutes. Each has the minute, the workloads, and the stages that may then move.
 func TestNextGate(t *testing.T) {
 	type look struct {
-		minute      time.Duration
-		steps, want string
+		minute       time.Duration
+		states, want string
 	}
 	for name, looks := range map[string][]look{
 		"a morning": {
@@ -53,7 +53,7 @@ func TestNextGate(t *testing.T) {
 		stages := []Stage{{Name: "a", Timeout: 5 * time.Minute}, {Name: "b", Timeout: 5 * time.Minute}, {Name: "c", Timeout: 5 * time.Minute}}
 		var order Order
 		for _, l := range looks {
-			order = NextGate(stages, stepsOf(l.steps), order.Awaited, midnight.Add(l.minute*time.Minute))
+			order = NextGate(stages, statesOf(l.states), order.Awaited, midnight.Add(l.minute*time.Minute))
 			rise, fall, awaited := "", "", ""
 			for i, stage := range stages {
 				if order.MayRise(i) {
@@ -70,5 +70,13 @@ func TestNextGate(t *testing.T) {
 				t.Errorf("%s, at minute %d: got %q, want %q, with a wake-up at %v", name, l.minute, got, l.want, order.WakeAt)
 			}
 		}
+	}
+}
+
+func TestAWorkloadOfAnUnclaimedKindHasNotFallen(t *testing.T) {
+	o, p := custom(t, "CronJob", ``, `suspend: false`), count(0, selector)
+	p.Stages = WithLastStages(nil, p.Kinds)
+	if plan := Decide(Snapshot{Ref: o.Ref(), Candidates: []*Policy{p}}.With(o), midnight); plan.HasStageState || plan.Writes != nil {
+		t.Errorf("got %+v and the writes %q", plan.StageState, requests(plan))
 	}
 }

@@ -51,10 +51,14 @@ func (s Snapshot) templateChange(now time.Time) TemplateChange {
 	return TemplateChange{w.template, min(w.templateAt, now.Unix())}
 }
 
-// spare returns the goal during the workload's grace period, in which it is not held below its own size.
-func (plan *Plan) spare(s Snapshot, goal Write, current withRecord, now time.Time) Write {
+// applyGracePeriod returns the goal during the workload's grace period, in which it is not held below its own size.
+func (plan *Plan) applyGracePeriod(s Snapshot, goal Write, current withRecord, now time.Time) Write {
 	holder := plan.Holder
 	if !holder.scalesNow() || holder.GracePeriod == 0 || s.Workload == nil || !current.ownSize().IsAbove(goal.To) {
+		return goal
+	}
+	if s.Workload.Kind.row.startsJobs {
+		// It has no rollout to prove, and its Jobs would fail while the rest sleeps.
 		return goal
 	}
 	// These times are in whole seconds, so one more cuts no period short.

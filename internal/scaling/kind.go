@@ -93,6 +93,7 @@ func CustomKind(name string, resource schema.GroupVersionResource, row Row, scal
 	return k.throughPatch(row)
 }
 
+// throughScale and throughPatch each fill in a copy of k, so one kind can have several variants.
 func (k Kind) throughScale(scale Scale) *Kind {
 	sizeField := cmp.Or(k.row.scaleField, scale.SizeField)
 	if !k.row.ViaScale() {
@@ -169,21 +170,3 @@ func SelectableKind(name schema.GroupKind) *Kind {
 	}
 	return nil
 }
-
-// Ref names a workload. It is the key of the workload controller. It has no
-// version, because references to one object may differ in that.
-type Ref struct {
-	schema.GroupKind
-	Namespace, Name string
-}
-
-// RefTo reads a scaleTargetRef, of a TDSet or of an HPA.
-func RefTo(namespace, apiVersion, kind, name string) Ref {
-	return Ref{GroupKind: schema.FromAPIVersionAndKind(apiVersion, kind).GroupKind(), Namespace: namespace, Name: name}
-}
-
-// String gives, for example, "shop/Deployment.apps/web".
-func (r Ref) String() string { return r.Namespace + "/" + r.GroupKind.String() + "/" + r.Name }
-
-// Title gives "Deployment web", for messages.
-func (r Ref) Title() string { return r.Kind + " " + r.Name }

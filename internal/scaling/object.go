@@ -32,9 +32,9 @@ type Object struct {
 	ReplicaFailure string
 	// Target is what an HPA scales.
 	Target *Ref
-	// Names is the workload whose pods or template the object uses, as a ScaledObject does. ScalesNamed says that it sets that one's size too.
-	Names       *Ref
-	ScalesNamed bool
+	// RefersTo is the workload whose pods or template the object uses, as a ScaledObject does. ScalesReferent says that it sets that one's size too.
+	RefersTo       *Ref
+	ScalesReferent bool
 	// Whole is all of a Deployment that a TDSet or a Book owns, since drift in any field
 	// is undone there. As protobuf it takes a fifth of the memory.
 	Whole []byte
@@ -42,16 +42,20 @@ type Object struct {
 	marks     *marks
 	ownership ownership
 	applied   lastApplied
-	// named is the workload in Names. It is set only in a Snapshot.
-	named *Object
+	// referent is the workload in RefersTo. It is set only in a Snapshot.
+	referent *Object
 	// noReturn says why the object would not wake as it was.
 	noReturn string
-	// template is a checksum of the pod template, or 0 if there is none. That has not changed since the Unix time templateAt.
+	// templateAt is the latest Unix time at which the pod template can have changed.
 	templateAt int64
-	template   uint32
-	// These three are as in Row. aboveIdle is the lowest minimum that a ScaledObject with an idleReplicaCount may have.
-	awakeSize, shards, jobs, aboveIdle int32
-	missingParents                     [fieldCount]uint8
+	// template is a checksum of it, or 0 if there is none.
+	template uint32
+	// awakeSize is the pods of a switch that is on. shards multiplies a Prometheus's size. jobs counts a CronJob's running Jobs.
+	awakeSize, shards, jobs int32
+	// aboveIdle is the lowest minimum that a ScaledObject with an idleReplicaCount may have.
+	aboveIdle int32
+	// missingParents counts, for each of the kind's fields, the objects above it that a patch would have to create.
+	missingParents [fieldCount]uint8
 	// A custom kind may have no size, no status, or no status.readyReplicas.
 	hasNoSize, hasNoStatus, hasNoReady bool
 	excluded, hasAnnotations           bool
@@ -168,13 +172,18 @@ func (o *Object) replicasAt(size Size) int32 {
 		return size.effective().Min
 	}
 	var running int32
-	if o.named != nil {
-		running = o.named.Size.Min
+	if o.referent != nil {
+		running = o.referent.Size.Min
 	}
 	if o.aboveIdle > 0 && running < o.aboveIdle {
 		return running
 	}
 	return min(max(running, size.Min), size.Max)
+}
+
+// IgnoresPause reports whether a paused ScaledObject's target is larger than it is paused at.
+func (o *Object) IgnoresPause() bool {
+	return o.Size.IsPaused() && o.referent != nil && o.referent.Size.Min > o.Replicas()
 }
 
 // PodsAt returns the pods of so many replicas.

@@ -19,9 +19,9 @@ type Plan struct {
 	Unselectable string
 	// Size is the workload's replicas, and Bounds those of its HPA. A ScaledObject has both.
 	Size, Bounds OwnAndGoal
-	// Step is set, and HasStep true, if Holder has stages.
-	Step    Step
-	HasStep bool
+	// StageState is set, and HasStageState true, if Holder has stages.
+	StageState    StageState
+	HasStageState bool
 	// GraceEnds is set while the grace period keeps the workload from being lowered.
 	GraceEnds time.Time
 	// Starting is set while the pods of a workload that we raised are awaited.
@@ -79,6 +79,23 @@ func (plan *Plan) warnOfIgnoredCount(w *Object) {
 	if size := holder.sizeFor(own); size > 0 && size != own && own > 0 {
 		plan.Warnings = append(plan.Warnings, fmt.Sprintf("%v can only be turned on and off, so it runs its own %d pods and not %d.", w, own, size))
 	}
+}
+
+// pausePatience is how long KEDA may take to act on a pause.
+const pausePatience = 30 * time.Second
+
+// warnOfIgnoredPause is for a ScaledObject that we have paused, and whose target runs all the same.
+// KEDA scales that once, at the pause, and does not undo a later deploy. Nor may we.
+func (plan *Plan) warnOfIgnoredPause(w *Object, now time.Time) {
+	if !plan.Held || !w.IgnoresPause() {
+		return
+	}
+	if due := plan.Memory.of(w.UID).wroteAt.Add(pausePatience); now.Before(due) {
+		plan.wakeBy(due)
+		return
+	}
+	plan.Warnings = append(plan.Warnings, fmt.Sprintf("%v is paused, but %v has a size of %d. KEDA does not undo a deploy while it is paused: take replicas out of that manifest, and scale it to 0. If there was no deploy, check that KEDA runs.",
+		w, w.referent, w.referent.Size.Min))
 }
 
 // HasAutoscaler reports whether Bounds is set.

@@ -30,8 +30,9 @@ type Policy struct {
 	// ReadyTimeout is how long a start may take.
 	ReadyTimeout time.Duration
 	GracePeriod  time.Duration
-	// Stages is nil if all workloads rise and fall at once. AwaitsPodsToStop is set if the TDSet lists stages of its own.
-	Stages           []Stage
+	// Stages is nil if all workloads rise and fall at once.
+	Stages []Stage
+	// AwaitsPodsToStop makes a fall wait for pods and Jobs to end. That delays the night, so only a TDSet that lists stages has it.
 	AwaitsPodsToStop bool
 	// ClaimedKinds are those in schedule.rs/held-kinds.
 	ClaimedKinds []schema.GroupKind

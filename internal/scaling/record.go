@@ -142,7 +142,7 @@ func (o *Object) Record(now time.Time) (*Record, error) {
 	if now.Before(from) && (o.Size != wrote || o.ownership.isDeployed()) {
 		return nil, nil
 	}
-	return &Record{By: n.By, Own: o.complete(own), Wrote: o.complete(wrote), From: from, Applied: n.Applied, Before: n.Before, Template: n.Template}, nil
+	return &Record{By: n.By, Own: o.withPodCount(own), Wrote: o.withPodCount(wrote), From: from, Applied: n.Applied, Before: n.Before, Template: n.Template}, nil
 }
 
 // RecordedBy returns the name of the TDSet in the object's record, or "".

@@ -89,5 +89,9 @@ func (plan *Plan) Saved(w *Object) Pods {
 	if w == nil || !plan.Held {
 		return Pods{}
 	}
-	return w.PodsAt(plan.PodsSavedAt(w.Replicas()))
+	size := w.Replicas()
+	if w.IgnoresPause() {
+		size = w.referent.Size.Min
+	}
+	return w.PodsAt(plan.PodsSavedAt(size))
 }

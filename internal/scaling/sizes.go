@@ -42,8 +42,8 @@ func (p *Policy) sizeFor(own int32) int32 { return p.Size(own, p.Selector != nil
 // IsOwnSize reports whether the policy releases its workloads.
 func (p *Policy) IsOwnSize() bool { return p.Released && RelativeOf(p.Decision) == nil }
 
-// isNight reports whether the count is 0.
-func (p *Policy) isNight() bool { return !p.Released && p.Replicas == 0 }
+// isZero reports whether the count is 0.
+func (p *Policy) isZero() bool { return !p.Released && p.Replicas == 0 }
 
 // workloadGoal returns where a policy wants a workload that has a number of replicas.
 func (p *Policy) workloadGoal(w withRecord) Write {
@@ -53,9 +53,9 @@ func (p *Policy) workloadGoal(w withRecord) Write {
 	needsNoHold := size == own.Min && (p.Released || p.Selector != nil)
 	isParked := w.Size.Min == 0 && (p.Selector == nil || !w.wasIdled())
 	switch {
-	case needsNoHold && (!hasHPA || !p.isNight() || w.Size.Min == 0):
+	case needsNoHold && (!hasHPA || !p.isZero() || w.Size.Min == 0):
 		return release(w)
-	case !hasHPA || p.isNight() || isParked:
+	case !hasHPA || p.isZero() || isParked:
 		// An HPA stands down while its workload is at zero, so we go there and back ourselves.
 		return p.hold(w, own.withNumbers(Size{Min: size}))
 	}
@@ -66,7 +66,7 @@ func (p *Policy) workloadGoal(w withRecord) Write {
 // autoscalerGoal returns the bounds that a policy wants for an HPA.
 func (p *Policy) autoscalerGoal(hpa withRecord) Write {
 	own := hpa.ownSize()
-	if p.isNight() {
+	if p.isZero() {
 		// The HPA does nothing while its workload is at zero.
 		return keep(hpa, p)
 	}
@@ -102,7 +102,7 @@ func (p *Policy) boundsFor(own Size) Size {
 
 // switchGoal turns an object off at a count of 0. What its owner has turned off needs no record.
 func (p *Policy) switchGoal(h withRecord, asleep string) Write {
-	if !p.isNight() || h.ownSize().Min == 0 {
+	if !p.isZero() || h.ownSize().Min == 0 {
 		return release(h)
 	}
 	return p.hold(h, Size{switchValue: asleep})
@@ -112,7 +112,7 @@ func (p *Policy) switchGoal(h withRecord, asleep string) Write {
 func (p *Policy) scaledObjectGoal(h withRecord) Write {
 	own := h.ownSize()
 	to := own
-	if p.isNight() {
+	if p.isZero() {
 		to.switchValue = pausedAtZero
 	} else if !own.IsPaused() {
 		numbers := p.boundsFor(own)

@@ -15,8 +15,8 @@ type Snapshot struct {
 	Autoscalers []*Object
 	// Scalers are the objects, such as ScaledObjects, that name it and set its size.
 	Scalers []*Object
-	// named is the workload that this one names, or nil.
-	named *Object
+	// referent is the workload that this one refers to, or nil.
+	referent *Object
 	// Gate says which stages of its holder may rise and fall. With nil, all may.
 	Gate *Gate
 	// Candidates are the TDSets that ask for it, and any that its records name.
@@ -77,9 +77,9 @@ func (s Snapshot) isController() bool {
 	return s.IsSelf || w.Kind == Deployment && w.Labels.Get("app.kubernetes.io/name") == "tdset-controller"
 }
 
-// WithNamed adds the workload that the snapshot's own names. It is nil if that is missing or not watched.
-func (s Snapshot) WithNamed(named *Object) Snapshot {
-	s.named = named
+// WithReferent adds the workload that the snapshot's own names. It is nil if that is missing or not watched.
+func (s Snapshot) WithReferent(referent *Object) Snapshot {
+	s.referent = referent
 	return s.With(s.Workload)
 }
 
@@ -99,8 +99,9 @@ func (s Snapshot) HasMarks() bool { return slices.ContainsFunc(s.Objects(), (*Ob
 // With returns the snapshot with one more object, or with a newer state of one.
 func (s Snapshot) With(o *Object) Snapshot {
 	if o.Target == nil {
-		if s.Workload = o; o.Names != nil {
-			s.Workload = o.withNamed(s.named)
+		s.Workload = o
+		if o.RefersTo != nil {
+			s.Workload = o.withReferent(s.referent)
 		}
 		return s
 	}

@@ -2,24 +2,18 @@ package scaling
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// Stages take three steps. Decide holds a workload back while its Gate is shut, and says in a Step
-// how far the workload is. NextGate, in gate.go, turns the Steps of all a TDSet's workloads into a new Gate.
+// Stages take three steps. Decide holds a workload back while its Gate is shut, and says in a StageState
+// how far the workload is. NextGate, in gate.go, turns the StageStates of all a TDSet's workloads into a new Gate.
 // The workloads that this lets through are then decided again.
 
 // DefaultStageTimeout is also that of the two stages that no TDSet lists.
 const DefaultStageTimeout = 5 * time.Minute
-
-// SpellDuration gives "5m" where Go gives "5m0s".
-func SpellDuration(d time.Duration) string {
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
-}
 
 // Stage is one of a TDSet's stages.
 type Stage struct {
@@ -69,16 +63,16 @@ func (p *Policy) StageOf(w *Object) int {
 
 // Gate counts the stages that no longer hold others back: from the first for a rise, and from the
 // last for a fall. With the zero value, only the first stage may rise and only the last may fall.
-type Gate struct{ Ready, Fallen int }
+type Gate struct{ StagesReady, StagesFallen int }
 
 // MayRise reports whether all stages before this one are ready, or have had their timeout.
-func (g Gate) MayRise(stage int) bool { return stage <= g.Ready }
+func (g Gate) MayRise(stage int) bool { return stage <= g.StagesReady }
 
 // MayFall reports whether all stages after this one have fallen, or have had their timeout.
-func (g Gate) MayFall(stage, stages int) bool { return stages-1-stage <= g.Fallen }
+func (g Gate) MayFall(stage, stages int) bool { return stages-1-stage <= g.StagesFallen }
 
-// Step is how far one workload is.
-type Step struct {
+// StageState is how far one workload is.
+type StageState struct {
 	Stage                    int
 	WaitsToRise, WaitsToFall bool
 	// Ready says that no rise is left to make, and that its pods are ready. Fallen says the like of a fall.
@@ -88,37 +82,41 @@ type Step struct {
 }
 
 // Waits reports whether another stage holds the workload back.
-func (s Step) Waits() bool { return s.WaitsToRise || s.WaitsToFall }
+func (s StageState) Waits() bool { return s.WaitsToRise || s.WaitsToFall }
 
 // HasStages reports whether the policy changes sizes in an order. p may be nil.
 func (p *Policy) HasStages() bool { return p.scalesNow() && p.Stages != nil }
 
 // awaitStage keeps an object as it is while the gate is shut for its workload.
 func (plan *Plan) awaitStage(s Snapshot, goal Write, current withRecord) Write {
-	if s.Gate == nil || !plan.Holder.HasStages() {
+	// A grace period is there for one workload's rollout, and waits for no other.
+	if s.Gate == nil || !plan.Holder.HasStages() || !plan.GraceEnds.IsZero() {
 		return goal
 	}
 	stage, rises := plan.Holder.StageOf(s.Workload), goal.To.IsAbove(current.Size)
 	switch {
 	case rises && !s.Gate.MayRise(stage):
-		plan.Step.WaitsToRise = true
+		plan.StageState.WaitsToRise = true
 	case !rises && current.Size.IsAbove(goal.To) && !s.Gate.MayFall(stage, len(plan.Holder.Stages)):
-		plan.Step.WaitsToFall = true
+		plan.StageState.WaitsToFall = true
 	default:
 		return goal
 	}
 	return keep(current, plan.Holder)
 }
 
-// addStep completes the Step, once the writes are known.
-func (plan *Plan) addStep(w *Object) {
-	step, size := &plan.Step, plan.FinalSize()
-	rising, falling := step.WaitsToRise, step.WaitsToFall || !plan.GraceEnds.IsZero()
+// addStageState completes the StageState, once the writes are known.
+func (plan *Plan) addStageState(w *Object) {
+	state, size := &plan.StageState, plan.FinalSize()
+	rising, falling := state.WaitsToRise, state.WaitsToFall
 	for _, write := range plan.Writes {
-		rising, falling = rising || write.To.IsAbove(write.Object.Size), falling || write.Object.Size.IsAbove(write.To)
+		rising = rising || write.To.IsAbove(write.Object.Size)
+		falling = falling || write.Object.Size.IsAbove(write.To)
 	}
 	podsAreReady := w.hasNoStatus || size == 0 || !w.StatusLags && w.Ready >= size
 	podsAreGone := w.jobs == 0 && (w.hasNoStatus || !w.StatusLags && w.Pods <= size)
-	plan.HasStep, step.Stage, step.Ready = true, plan.Holder.StageOf(w), !rising && podsAreReady
-	step.Fallen = !falling && (podsAreGone || !plan.Held || !plan.Holder.AwaitsPodsToStop)
+	plan.HasStageState = true
+	state.Stage = plan.Holder.StageOf(w)
+	state.Ready = !rising && podsAreReady
+	state.Fallen = !falling && (podsAreGone || !plan.Held || !plan.Holder.AwaitsPodsToStop)
 }

@@ -57,6 +57,11 @@ func (plan *Plan) trackStart(s Snapshot, now time.Time) {
 		history.start = plan.resumeStart(s, now)
 	}
 
+	if record, _ := s.Workload.Record(now); record != nil && history.start == nil && !plan.GraceEnds.IsZero() {
+		// A deploy has woken it. If its pods never turn ready, that must not pass for an old fault in the morning.
+		history.start = NewStart(record.Before, now)
+	}
+
 	progress := Progress{history.start, s.Workload, plan.FinalSize(), plan.Holder.ReadyTimeout}
 	switch {
 	case plan.raises(s.Workload):

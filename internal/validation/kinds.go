@@ -16,15 +16,10 @@ import (
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
-const (
-	losesQuorum = "it has no safe sleep, since its operator takes a smaller size for the removal of members and their data"
-	runsToEnd   = "a Job that has started runs to its end: name CronJob, so that no new one starts"
-)
-
 // neverSelected has the kinds that people would list, and that a selector leaves alone.
 var neverSelected = map[string]string{
-	"Kafka.kafka.strimzi.io": losesQuorum, "KafkaNodePool.kafka.strimzi.io": losesQuorum, "Elasticsearch.elasticsearch.k8s.elastic.co": losesQuorum,
-	"Job": runsToEnd, "DaemonSet": "a DaemonSet has one pod on each node, and goes when the nodes do",
+	"Job":                     "a Job that has started runs to its end: name CronJob, so that no new one starts",
+	"DaemonSet":               "a DaemonSet has one pod on each node, and goes when the nodes do",
 	"Pod":                     "a pod that is stopped cannot be brought back: name the kind that runs it",
 	"HorizontalPodAutoscaler": "an HPA is scaled along with its workload: name the workload's kind",
 }
@@ -35,6 +30,8 @@ func kindAdvice(entry string, table scaling.Table) string {
 	switch {
 	case entry == "*" || table.Row(kind) != nil:
 		return ""
+	case scaling.HasNoSafeSleep(kind):
+		return "it has no safe sleep, since its operator takes a smaller size for the removal of members and their data"
 	case neverSelected[scaling.SpellKind(kind)] != "":
 		return neverSelected[scaling.SpellKind(kind)]
 	case TargetAdvice(kind, table) != "":
@@ -47,7 +44,9 @@ func kindAdvice(entry string, table scaling.Table) string {
 func SuggestKind(entry string, table scaling.Table) string {
 	var known []string
 	for _, kind := range table.All() {
-		if strings.EqualFold(strings.TrimSuffix(entry, "s"), strings.TrimSuffix(kind.Kind, "s")) {
+		lacksGroup := strings.EqualFold(strings.TrimSuffix(entry, "s"), strings.TrimSuffix(kind.Kind, "s"))
+		hasVersion := strings.HasPrefix(entry, kind.Kind+".v") && strings.HasSuffix(entry, "."+kind.Group)
+		if lacksGroup || hasVersion {
 			entry = scaling.SpellKind(kind)
 		}
 		known = append(known, scaling.SpellKind(kind))

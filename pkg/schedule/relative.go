@@ -37,7 +37,7 @@ func (d *Decision) terms() terms {
 	return terms{count: d.AtLeast, percent: cmp.Or(d.Percent, 100), minimum: d.MinReplicas}
 }
 
-// largest joins two rules. A cap adds nothing to 100 percent or more.
+// largest joins two rules. Under a selector a count never exceeds the own size, so 100 percent already covers it.
 func (sh shape) largest(a, b terms) terms {
 	for i := range a {
 		a[i] = max(a[i], b[i])
@@ -75,7 +75,8 @@ func (s *search) raiseTerms(t int64, d *Decision) {
 func (s *search) nextTerms(t, limit int64, now terms) int64 {
 	next := int64(forever)
 	for i, level := range now {
-		if s.steps = 0; level > 0 {
+		if level > 0 {
+			s.steps = 0
 			next = min(next, s.nextGap(t, min(next, limit), func(d *Decision) bool { return d.terms()[i] >= level }))
 		}
 	}
@@ -93,9 +94,11 @@ func (s *search) nextGap(t, limit int64, wanted func(*Decision) bool) int64 {
 		if gap == forever {
 			return forever
 		}
-		if t, _ = s.find(gap, gap+s.shape.lead, wanted); s.tired(gap + s.shape.lead) {
+		t, _ = s.find(gap, gap+s.shape.lead, wanted)
+		if s.tired(gap + s.shape.lead) {
 			return forever
-		} else if t == forever {
+		}
+		if t == forever {
 			return gap
 		}
 	}

@@ -27,16 +27,16 @@ func server(kind, name, first string) string {
 // reach fails unless a Service answers. There is no DNS, so it uses the variable that the kubelet sets.
 // A ready pod reaches kube-proxy's rules within a second or so, which a second and a third try cover.
 func reach(service string) string {
-	try := fmt.Sprintf("wget -q -O - http://$%s_SERVICE_HOST", strings.ToUpper(service))
+	try := fmt.Sprintf("timeout 1 wget -q -O - http://$%s_SERVICE_HOST", strings.ToUpper(service))
 	return fmt.Sprintf("(%[1]s || (sleep 1; %[1]s) || (sleep 1; %[1]s))", try)
 }
 
-// sleepAndWakeANamespace has a database that takes six seconds to start, an API that exits
+// sleepAndWakeANamespace has a database that takes ten seconds to start, an API that exits
 // if it cannot reach that, a front end that needs the API, and a CronJob that needs the front end.
 func (c *cluster) sleepAndWakeANamespace() {
 	const in = "-n staging "
 	c.kubectl("", "create namespace staging")
-	for _, w := range [][3]string{{"StatefulSet", "db", "sleep 6"}, {"Deployment", "api", reach("db")}, {"Deployment", "web", reach("api")}} {
+	for _, w := range [][3]string{{"StatefulSet", "db", "sleep 10"}, {"Deployment", "api", reach("db")}, {"Deployment", "web", reach("api")}} {
 		c.kubectl(server(w[0], w[1], w[2]), in+"apply -f -")
 		c.says("", in+"get "+w[0]+" "+w[1], "1/1")
 	}

@@ -102,7 +102,7 @@ func (c *cluster) busyboxImage(name, entrypoint string) string {
 	c.must(err)
 	busybox, err := os.ReadFile(path)
 	c.must(err)
-	layer := c.tar(map[string][]byte{"bin/sh": busybox, "bin/httpd": busybox, "bin/sleep": busybox, "bin/wget": busybox})
+	layer := c.tar(map[string][]byte{"bin/sh": busybox, "bin/httpd": busybox, "bin/sleep": busybox, "bin/wget": busybox, "bin/timeout": busybox})
 	config := fmt.Sprintf(`{"os": "linux", "architecture": %q, "config": {"Entrypoint": %s, "Env": ["PATH=/bin"]}, "rootfs": {"type": "layers", "diff_ids": ["sha256:%x"]}}`,
 		runtime.GOARCH, entrypoint, sha256.Sum256(layer))
 	manifest := fmt.Sprintf(`[{"Config": "config.json", "RepoTags": [%q], "Layers": ["layer.tar"]}]`, name)

@@ -90,7 +90,8 @@ func compile(tds *schedulev1.TDSet, calendars *Calendars, table scaling.Table) C
 	c.ReadyTimeout = cmp.Or(timeout, defaultReadyTimeout)
 	c.GracePeriod, _ = time.ParseDuration(tds.Spec.GracePeriod)
 	if tds.Spec.Selector != nil {
-		c.Stages, c.AwaitsPodsToStop, c.specWarnings = validation.Stages(&tds.Spec, table), len(tds.Spec.Stages) > 0, validation.EmptyStages(&tds.Spec, table)
+		c.Stages, c.AwaitsPodsToStop = validation.Stages(&tds.Spec, table), len(tds.Spec.Stages) > 0
+		c.specWarnings = validation.EmptyStages(&tds.Spec, table)
 	}
 	dates, stalls := calendars.For(&tds.Spec)
 	rules, errs := schedule.Parse(&tds.Spec, dates)

@@ -50,7 +50,7 @@ func (s *Store) NamingCalendar(calendar metav1.Object) []cache.ObjectName {
 // Deployment or in the target of an HPA or a ScaledObject. An owner reference would miss an orphan.
 func (s *Store) WithContainerFor(obj metav1.Object) []cache.ObjectName {
 	if o, ok := obj.(*scaling.Object); ok {
-		return slices.DeleteFunc(s.lookUp(byTarget, ptr.Deref(o.Names, o.Key()).String()), func(name cache.ObjectName) bool {
+		return slices.DeleteFunc(s.lookUp(byTarget, ptr.Deref(o.RefersTo, o.Key()).String()), func(name cache.ObjectName) bool {
 			tds, found := s.TDSets.Get(name)
 			return !found || tds.Spec.Container == nil
 		})

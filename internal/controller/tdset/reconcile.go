@@ -70,7 +70,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 	trace.Note(ctx, "decision", "The schedule gives %v.", current)
 	r.queueWorkloads(ctx, name, current.Scope)
 	if current.Stages != nil || tds.Status.Stages != nil {
-		r.StepChanged(name)
+		r.StageChanged(name)
 	}
 
 	// 4. Sync the children of a container.

@@ -122,7 +122,10 @@ func (r *Reconciler) statusOf(tds *schedulev1.TDSet, current *policy.Compiled, s
 		seen.Saved = new(summary.Saved.AsSavings())
 	}
 
-	waiting := summary.Waiting || starts.awaited > 0
+	waiting, inGrace := summary.Waiting || starts.awaited > 0, ""
+	if summary.InGrace > 0 {
+		inGrace = fmt.Sprintf(" In a grace period: %d.", summary.InGrace)
+	}
 	switch {
 	case current.Selector != nil:
 		if seen.Target = status.Shorten(current.Selector.String(), 60); current.Selector.Empty() {
@@ -133,9 +136,9 @@ func (r *Reconciler) statusOf(tds *schedulev1.TDSet, current *policy.Compiled, s
 		if starts.awaited > 0 {
 			message += fmt.Sprintf(" Still starting: %d.", starts.awaited)
 		}
-		report.Progress(message+describeWaits(awaited), waiting)
+		report.Progress(message+inGrace+describeWaits(awaited), waiting)
 	case !current.OwnsTarget:
-		report.Progress(fmt.Sprintf("%d of %d pods are ready.", summary.Ready, summary.Size), waiting)
+		report.Progress(fmt.Sprintf("%d of %d pods are ready.", summary.Ready, summary.Size)+inGrace, waiting)
 	default:
 		owner := r.owner(tds, nil)
 		report.Progress("The Deployment does not exist yet.", true)

@@ -15,19 +15,21 @@ import (
 	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/kube/alarm"
 	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+	"schedule.rs/tdset-controller/pkg/schedule"
 )
 
 const (
-	// Advance reads the outcome of each of a TDSet's workloads, so stepDelay lets many changes merge into one.
-	stepDelay = 100 * time.Millisecond
+	// Advance reads the outcome of each of a TDSet's workloads, so advanceDelay lets many changes merge into one.
+	advanceDelay = 100 * time.Millisecond
 	// Pods are not watched, so those that are stopping are listed again from time to time.
 	listPodsEvery = time.Second
 )
 
-// StepChanged implements workload.Reporter.
-func (r *Reconciler) StepChanged(name cache.ObjectName) { r.QueueAdvance(name, stepDelay) }
+// StageChanged implements workload.Reporter.
+func (r *Reconciler) StageChanged(name cache.ObjectName) { r.QueueAdvance(name, advanceDelay) }
 
 // Advance lets the next stages of one TDSet rise or fall, if those ahead of them are there or have had their timeout.
 func (r *Reconciler) Advance(ctx context.Context, name cache.ObjectName, now time.Time) (wakeAt time.Time, _ error) {
@@ -40,7 +42,7 @@ func (r *Reconciler) Advance(ctx context.Context, name cache.ObjectName, now tim
 	current := r.Policies.For(tds, now)
 	if !current.HasStages() || current.Deleting {
 		r.Workloads.ForgetGate(name)
-		r.noteAwaited(name, nil, nil)
+		r.noteAwaited(name, stageNotes{})
 		return time.Time{}, nil
 	}
 	for _, kind := range current.CustomKinds() {
@@ -50,30 +52,31 @@ func (r *Reconciler) Advance(ctx context.Context, name cache.ObjectName, now tim
 		}
 	}
 	// If pods cannot be listed, their stage has its timeout.
-	steps, podsErr := r.Workloads.Steps(ctx, name, &current.Policy)
+	states, podsErr := r.Workloads.StageStates(ctx, name, &current.Policy)
 
 	// 2. Decide.
-	order := scaling.NextGate(current.Stages, slices.Collect(maps.Values(steps)), r.lastAwaited(tds, now), now)
+	order := scaling.NextGate(current.Stages, slices.Collect(maps.Values(states)), r.lastAwaited(tds, current, now), now)
 
 	// 3. Queue the workloads whose turn has come.
 	r.Workloads.SetGate(name, current.Revision, order.Gate)
 	wakeAt = order.WakeAt
-	for ref, step := range steps {
-		if step.WaitsToRise && order.MayRise(step.Stage) || step.WaitsToFall && order.MayFall(step.Stage, len(current.Stages)) {
+	for ref, state := range states {
+		if state.WaitsToRise && order.MayRise(state.Stage) || state.WaitsToFall && order.MayFall(state.Stage, len(current.Stages)) {
 			r.QueueWorkload(ref)
-		} else if step.WaitsToFall && current.AwaitsPodsToStop {
+		} else if state.WaitsToFall && current.AwaitsPodsToStop {
 			wakeAt = alarm.Earliest(wakeAt, now.Add(listPodsEvery))
 		}
 	}
-	r.noteAwaited(name, order.Awaited, describeTimeouts(current.Stages, order.Awaited, steps))
+	r.noteAwaited(name, stageNotes{order.Awaited, describeTimeouts(current.Stages, order.Awaited, states), countOf(current)})
 	return status.Requeue(podsErr, now, wakeAt)
 }
 
 // lastAwaited returns status.stages as this process knows it. At first that is what the last
 // process stored, unless the schedule has moved on since: a wait may be repeated, but never skipped.
-func (r *Reconciler) lastAwaited(tds *schedulev1.TDSet, now time.Time) []schedulev1.AwaitedStage {
+func (r *Reconciler) lastAwaited(tds *schedulev1.TDSet, current *policy.Compiled, now time.Time) []schedulev1.AwaitedStage {
 	if noted := r.updateNotes(cache.MetaObjectToName(tds), func(*notes) {}); noted.stages != nil {
-		return noted.stages.awaited
+		// A stage that timed out at another count is awaited anew.
+		return slices.DeleteFunc(slices.Clone(noted.stages.awaited), func(a schedulev1.AwaitedStage) bool { return a.TimedOut && noted.stages.count != countOf(current) })
 	}
 	if seen := tds.Status; seen.ObservedGeneration == tds.Generation && (seen.NextChangeTime == nil || seen.NextChangeTime.After(now)) {
 		return seen.Stages
@@ -85,14 +88,20 @@ func (r *Reconciler) lastAwaited(tds *schedulev1.TDSet, now time.Time) []schedul
 type stageNotes struct {
 	awaited  []schedulev1.AwaitedStage
 	warnings []string
+	count    schedule.Decision
 }
 
-func (r *Reconciler) noteAwaited(name cache.ObjectName, awaited []schedulev1.AwaitedStage, warnings []string) {
+// countOf returns the decision without its rule's name.
+func countOf(current *policy.Compiled) schedule.Decision {
+	return scaling.DecisionOf(scaling.CountOf(current.Decision), scaling.RelativeOf(current.Decision))
+}
+
+func (r *Reconciler) noteAwaited(name cache.ObjectName, next stageNotes) {
 	r.updateNotes(name, func(n *notes) {
-		if n.stages == nil || !equality.Semantic.DeepEqual(n.stages.awaited, awaited) || !slices.Equal(n.stages.warnings, warnings) {
-			n.stages = &stageNotes{awaited, warnings}
+		if n.stages == nil || !equality.Semantic.DeepEqual(n.stages.awaited, next.awaited) || !slices.Equal(n.stages.warnings, next.warnings) {
 			r.QueueReport(name, 0)
 		}
+		n.stages = &next
 	})
 }
 
@@ -108,7 +117,7 @@ func stagesOf(current *policy.Compiled, noted notes) (_ stageNotes, known bool) 
 }
 
 // describeTimeouts names each stage that has had its timeout, and the first of its workloads that are behind.
-func describeTimeouts(stages []scaling.Stage, awaited []schedulev1.AwaitedStage, steps map[scaling.Ref]scaling.Step) (warnings []string) {
+func describeTimeouts(stages []scaling.Stage, awaited []schedulev1.AwaitedStage, states map[scaling.Ref]scaling.StageState) (warnings []string) {
 	const named = 3
 	for _, a := range awaited {
 		if !a.TimedOut {
@@ -116,8 +125,8 @@ func describeTimeouts(stages []scaling.Stage, awaited []schedulev1.AwaitedStage,
 		}
 		i := slices.IndexFunc(stages, func(s scaling.Stage) bool { return s.Name == a.Name })
 		var behind []string
-		for ref, step := range steps {
-			if step.Stage == i && (a.Falling && !step.Fallen || !a.Falling && !step.Ready) {
+		for ref, state := range states {
+			if state.Stage == i && (a.Falling && !state.Fallen || !a.Falling && !state.Ready) {
 				behind = append(behind, ref.Title())
 			}
 		}
@@ -128,7 +137,7 @@ func describeTimeouts(stages []scaling.Stage, awaited []schedulev1.AwaitedStage,
 		if a.Falling {
 			what = "had not stopped"
 		}
-		warnings = append(warnings, fmt.Sprintf("Stage %q %s within its timeout of %s, so the others have gone ahead. Still behind: %s.", a.Name, what, scaling.SpellDuration(stages[i].Timeout), strings.Join(behind, ", ")))
+		warnings = append(warnings, fmt.Sprintf("Stage %q %s within its timeout of %s, so the others have gone ahead. Still behind: %s.", a.Name, what, timeline.Duration(stages[i].Timeout), strings.Join(behind, ", ")))
 	}
 	return warnings
 }

@@ -18,9 +18,9 @@ import (
 type Informer = cache.TypedSharedIndexInformer[*scaling.Object]
 
 const (
-	byRecord = "record"
-	byTarget = "target"
-	byNamed  = "named"
+	byRecord   = "record"
+	byTarget   = "target"
+	byReferent = "named"
 )
 
 var indexers = cache.TypedIndexers[*scaling.Object]{
@@ -36,9 +36,9 @@ var indexers = cache.TypedIndexers[*scaling.Object]{
 		}
 		return nil, nil
 	},
-	byNamed: func(o *scaling.Object) ([]string, error) {
-		if o.Names != nil {
-			return []string{o.Names.String()}, nil
+	byReferent: func(o *scaling.Object) ([]string, error) {
+		if o.RefersTo != nil {
+			return []string{o.RefersTo.String()}, nil
 		}
 		return nil, nil
 	},
@@ -136,8 +136,8 @@ func (c *Caches) Autoscalers(ref scaling.Ref) []*scaling.Object {
 // Snapshot adds what surrounds a workload, which is nil if it does not exist.
 func (c *Caches) Snapshot(ref scaling.Ref, w *scaling.Object, now time.Time) scaling.Snapshot {
 	s := scaling.Snapshot{Ref: ref, Workload: w, Autoscalers: c.Autoscalers(ref)}
-	if w != nil && w.Names != nil {
-		s = s.WithNamed(c.Get(*w.Names))
+	if w != nil && w.RefersTo != nil {
+		s = s.WithReferent(c.Get(*w.RefersTo))
 	}
 	s.IsSelf = w != nil && s.Workload.PodOwner().Ref() == scaling.Ref{GroupKind: scaling.Deployment.GroupKind, Namespace: c.self.Namespace, Name: c.self.Name}
 	return c.Policies.WithCandidates(s, now)

@@ -154,7 +154,8 @@ func (c Client) CustomKinds(ctx context.Context) (kinds []*scaling.Kind, err err
 		for _, r := range namespaced(list) {
 			if c.canScale(r) && !seen[r.name()] && scaling.SelectableKind(r.name()) == nil {
 				kind, describeErr := c.describe(ctx, r)
-				kinds, err, seen[r.name()] = append(kinds, kind), errors.Join(err, describeErr), true
+				kinds, err = append(kinds, kind), errors.Join(err, describeErr)
+				seen[r.name()] = true
 			}
 		}
 	}

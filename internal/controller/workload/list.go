@@ -40,7 +40,12 @@ func (c Client) ListHeld(ctx context.Context, namespace string, custom ...*scali
 		}
 	}
 	for _, ref := range refs {
-		snapshots = append(snapshots, byRef[ref])
+		s := byRef[ref]
+		if w := s.Workload; w != nil && w.RefersTo != nil {
+			// Whether a release would delete volumes depends on that one.
+			s = s.WithReferent(byRef[*w.RefersTo].Workload)
+		}
+		snapshots = append(snapshots, s)
 	}
 	return snapshots, errors.Join(errs...)
 }

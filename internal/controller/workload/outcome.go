@@ -26,13 +26,14 @@ type outcome struct {
 	// unselectable is as in scaling.Plan.
 	unselectable string
 	saved        scaling.Pods
-	// step is set if hasStep is.
-	step    scaling.Step
-	hasStep bool
+	// stageState is set if hasStageState is.
+	stageState    scaling.StageState
+	hasStageState bool
 
 	size, ready              int32
 	exists, held, settled    bool
 	passedOver, awaitsStatus bool
+	inGrace                  bool
 	// unread says that the workload could not be read.
 	unread bool
 	// marked says that something of ours is on the workload or its HPA.
@@ -47,7 +48,7 @@ func newOutcome(s scaling.Snapshot, plan scaling.Plan, err error, unfinished boo
 		candidates: s.Candidates, holder: plan.Holder, conflict: plan.Conflict, err: err, memory: plan.Memory,
 		recordedBy: s.RecordedBy(), held: plan.Held, marked: s.HasMarks(), unfinished: unfinished,
 		warnings: plan.Warnings, passedOver: plan.PassedOver, unselectable: plan.Unselectable,
-		saved: plan.Saved(s.Workload), step: plan.Step, hasStep: plan.HasStep,
+		saved: plan.Saved(s.Workload), inGrace: !plan.GraceEnds.IsZero(), stageState: plan.StageState, hasStageState: plan.HasStageState,
 	}
 	// A start refers to the workload, and just after a write that would keep a second copy in memory.
 	if !unfinished {
@@ -101,10 +102,10 @@ func (r *Reconciler) setOutcome(ref scaling.Ref, last, o *outcome) {
 	} else if isCustom && last.marked {
 		r.Watches.Use(ref)
 	}
-	if o.step != last.step || o.hasStep != last.hasStep || o.holder != last.holder || !slices.Equal(o.candidates, last.candidates) {
+	if o.stageState != last.stageState || o.hasStageState != last.hasStageState || o.holder != last.holder || !slices.Equal(o.candidates, last.candidates) {
 		for _, p := range slices.Concat(last.candidates, o.candidates) {
 			if p.HasStages() {
-				r.Reporter.StepChanged(cache.NewObjectName(ref.Namespace, p.Name))
+				r.Reporter.StageChanged(cache.NewObjectName(ref.Namespace, p.Name))
 			}
 		}
 	}
@@ -112,7 +113,7 @@ func (r *Reconciler) setOutcome(ref scaling.Ref, last, o *outcome) {
 	// Most events are pods that come and go, which only the holder reports.
 	if o.holder != nil && o.holder == last.holder && slices.Equal(o.candidates, last.candidates) && slices.Equal(o.recordedBy, last.recordedBy) &&
 		slices.Equal(o.warnings, last.warnings) && o.exists == last.exists && o.size == last.size && o.unfinished == last.unfinished && o.err == nil && last.err == nil &&
-		o.unselectable == last.unselectable && o.step.Waits() == last.step.Waits() {
+		o.unselectable == last.unselectable && o.stageState.Waits() == last.stageState.Waits() {
 		r.Reporter.PodsChanged(cache.NewObjectName(ref.Namespace, o.holder.Name))
 		return
 	}

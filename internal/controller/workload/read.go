@@ -47,10 +47,10 @@ func (r *Reconciler) selected(namespace string, scope scaling.Scope) (selected [
 	return selected
 }
 
-// naming returns the objects, such as ScaledObjects, that name a workload.
-func (r *Reconciler) naming(ref scaling.Ref) (objects []*scaling.Object) {
+// referringTo returns the objects, such as ScaledObjects, that name a workload.
+func (r *Reconciler) referringTo(ref scaling.Ref) (objects []*scaling.Object) {
 	for _, kind := range r.Watches.caches(ref.Namespace) {
-		objects = append(objects, kind.lookUp(byNamed, ref.String())...)
+		objects = append(objects, kind.lookUp(byReferent, ref.String())...)
 	}
 	slices.SortFunc(objects, func(a, b *scaling.Object) int { return cmp.Compare(a.String(), b.String()) })
 	return objects
@@ -59,15 +59,15 @@ func (r *Reconciler) naming(ref scaling.Ref) (objects []*scaling.Object) {
 // snapshot is Caches.Snapshot, with what custom kinds add.
 func (r *Reconciler) snapshot(ref scaling.Ref, w *scaling.Object, now time.Time) scaling.Snapshot {
 	s := r.Snapshot(ref, w, now)
-	if w != nil && w.Names != nil {
-		s = s.WithNamed(r.get(*w.Names))
+	if w != nil && w.RefersTo != nil && scaling.SelectableKind(w.RefersTo.GroupKind) == nil {
+		s = s.WithReferent(r.get(*w.RefersTo))
 	}
 	s.Scalers = r.scalersOf(ref)
 	return s
 }
 
 func (r *Reconciler) scalersOf(ref scaling.Ref) []*scaling.Object {
-	return slices.DeleteFunc(r.naming(ref), func(o *scaling.Object) bool { return !o.ScalesNamed })
+	return slices.DeleteFunc(r.referringTo(ref), func(o *scaling.Object) bool { return !o.ScalesReferent })
 }
 
 // CheckAutoscalers returns a Stall if a TDSet's own Deployment is KEDA's, or its HPAs are not ours to change.
@@ -83,7 +83,7 @@ func (r *Reconciler) awaitScalers(s scaling.Snapshot) error {
 	}
 	for _, p := range s.Candidates {
 		for _, kind := range p.Kinds {
-			if p.Deleting || !scaling.NamesOthers(kind) {
+			if p.Deleting || !scaling.RefersToOthers(kind) {
 				continue
 			}
 			if _, err := r.Watches.Check(s.Ref.Namespace, kind); IsFilling(err) {
@@ -131,10 +131,10 @@ func (r *Reconciler) KeysForObject(obj metav1.Object) []scaling.Ref {
 		return nil
 	}
 	keys := []scaling.Ref{o.Key()}
-	if o.ScalesNamed {
-		keys = append(keys, *o.Names)
+	if o.ScalesReferent {
+		keys = append(keys, *o.RefersTo)
 	}
-	for _, other := range r.naming(o.Ref()) {
+	for _, other := range r.referringTo(o.Ref()) {
 		keys = append(keys, other.Ref())
 	}
 	return keys

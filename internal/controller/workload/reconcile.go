@@ -24,8 +24,8 @@ type Reporter interface {
 	OutcomeChanged(tdset cache.ObjectName)
 	// PodsChanged says that it differs in nothing but the number of pods.
 	PodsChanged(tdset cache.ObjectName)
-	// StepChanged says that another of the TDSet's stages may be due.
-	StepChanged(tdset cache.ObjectName)
+	// StageChanged says that another of the TDSet's stages may be due.
+	StageChanged(tdset cache.ObjectName)
 	// Scaled tells of one change of size.
 	Scaled(tdset cache.ObjectName, change *Change)
 }

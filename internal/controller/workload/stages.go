@@ -2,6 +2,8 @@ package workload
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,34 +41,49 @@ func (r *Reconciler) gateFor(s scaling.Snapshot) *scaling.Gate {
 	return &scaling.Gate{}
 }
 
-// Steps returns how far each workload is that a TDSet with stages holds.
-func (r *Reconciler) Steps(ctx context.Context, tdset cache.ObjectName, p *scaling.Policy) (map[scaling.Ref]scaling.Step, error) {
-	steps, mayWaitToFall := map[scaling.Ref]scaling.Step{}, false
+// StageStates returns how far each workload is that a TDSet with stages holds.
+func (r *Reconciler) StageStates(ctx context.Context, tdset cache.ObjectName, p *scaling.Policy) (map[scaling.Ref]scaling.StageState, error) {
+	states := r.unreadKinds(tdset.Namespace, p)
 	var held []*scaling.Object
 	for _, w := range r.selected(tdset.Namespace, p.Scope) {
 		switch o := r.outcomeOf(w.Ref()); {
-		case !o.isUnder(p) || o.unread || o.holder != nil && o.holder.UID == p.UID && !o.hasStep:
+		case !o.isUnder(p) || o.unread || o.holder != nil && o.holder.UID == p.UID && !o.hasStageState:
 			// Nothing is known of it yet, so its stage is neither ready nor fallen.
-			steps[w.Ref()], mayWaitToFall = scaling.Step{Stage: p.StageOf(w), IsUnknown: true}, true
-		case o.holder != nil && o.holder.UID == p.UID:
-			steps[w.Ref()], mayWaitToFall = o.step, mayWaitToFall || o.step.WaitsToFall
-			if o.held && o.step.Fallen {
+			states[w.Ref()] = scaling.StageState{Stage: p.StageOf(w), IsUnknown: true}
+		case o.holder != nil && o.holder.UID == p.UID && !o.passedOver:
+			states[w.Ref()] = o.stageState
+			if o.held && o.stageState.Fallen {
 				held = append(held, w)
 			}
 		}
 	}
+	mayWaitToFall := slices.ContainsFunc(slices.Collect(maps.Values(states)), func(state scaling.StageState) bool { return state.WaitsToFall || state.IsUnknown })
 	if !p.AwaitsPodsToStop || !mayWaitToFall || held == nil {
-		return steps, nil
+		return states, nil
 	}
 
 	stopping, err := r.Client.ownersOfStoppingPods(ctx, tdset.Namespace)
 	for _, w := range held {
-		if step := steps[w.Ref()]; err != nil || stopping.Has(w.Ref()) || w.ScalesNamed && stopping.Has(*w.Names) {
-			step.Fallen = false
-			steps[w.Ref()] = step
+		if state := states[w.Ref()]; err != nil || stopping.Has(w.Ref()) || w.ScalesReferent && stopping.Has(*w.RefersTo) {
+			state.Fallen = false
+			states[w.Ref()] = state
 		}
 	}
-	return steps, err
+	return states, err
+}
+
+// unreadKinds stands in for the workloads of each kind that cannot be read for the moment, so that their stage
+// is awaited and not taken for empty. A kind that is missing or forbidden holds up no other.
+func (r *Reconciler) unreadKinds(namespace string, p *scaling.Policy) map[scaling.Ref]scaling.StageState {
+	states := map[scaling.Ref]scaling.StageState{}
+	for _, kind := range p.CustomKinds() {
+		_, err := r.Watches.Check(namespace, kind)
+		if _, isStall := errors.AsType[*status.Stall](err); err != nil && !isStall && p.Claims(kind) {
+			stage := slices.IndexFunc(p.Stages, func(s scaling.Stage) bool { return s.Takes(kind) })
+			states[scaling.Ref{GroupKind: kind, Name: "objects, which cannot be read"}] = scaling.StageState{Stage: stage, IsUnknown: true}
+		}
+	}
+	return states
 }
 
 // ownersOfStoppingPods asks the API server, because a Deployment's status does not count a pod that is still shutting down.

@@ -17,6 +17,8 @@ type Summary struct {
 	schedulev1.WorkloadCounts
 	// Size and Ready count the pods of the workloads that the TDSet holds.
 	Size, Ready int32
+	// InGrace counts the workloads that their grace period keeps from being lowered.
+	InGrace int
 	// Waiting says that pods of a held workload have yet to start or stop.
 	Waiting bool
 	// Recorded are the workloads that still have the TDSet's name in a record.
@@ -88,12 +90,15 @@ func (s *Summary) add(ref scaling.Ref, o *outcome, p *scaling.Policy, holds bool
 		if o.held {
 			s.Held++
 		}
+		if o.inGrace {
+			s.InGrace++
+		}
 		s.Saved.Add(o.saved)
 		if o.awaitsStatus {
 			s.AwaitingStatus = append(s.AwaitingStatus, *o.starting)
 		}
 		// A selector answers only for the workloads that it has changed.
-		s.Waiting = s.Waiting || o.step.Waits() || !o.settled && (o.held && !p.IsOwnSize() || p.Selector == nil && !p.Released)
+		s.Waiting = s.Waiting || o.stageState.Waits() || !o.settled && (o.held && !p.IsOwnSize() || p.Selector == nil && !p.Released)
 	case p.Deleting:
 		if slices.Contains(o.recordedBy, p.Name) {
 			s.Held++

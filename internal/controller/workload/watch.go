@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"time"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -17,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic/dynamicinformer"
 	"k8s.io/client-go/tools/cache"
-	"k8s.io/klog/v2"
 
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/scaling"
@@ -30,11 +27,7 @@ const (
 	fillPatience = 10 * time.Second
 	// A watch that fails waits twice as long each time.
 	firstRetry, slowestRetry = 250 * time.Millisecond, 30 * time.Second
-	// Discovery lags behind a CRD, so a kind is looked for several times after its group has changed.
-	triesAfterCRD = 6
 )
-
-var crds = apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions")
 
 // watch is one kind, in one namespace or in all.
 type watch struct {
@@ -90,7 +83,8 @@ func (ws *Watches) run(ctx context.Context, w *watch) {
 
 		// A kind of the table that the cluster lacks costs no request until a CRD changes.
 		retry := time.After(wait.Jitter(delay, 0.2))
-		if tries--; tries < 0 && status.Is(err, status.TargetNotFound) && ws.Client.Table.Row(w.name) != nil {
+		tries--
+		if tries < 0 && status.Is(err, status.TargetNotFound) && ws.Client.Table.Row(w.name) != nil {
 			retry = nil
 		}
 		select {
@@ -157,7 +151,8 @@ func (ws *Watches) handler(kind *scaling.Kind) cache.TypedResourceEventHandlerFu
 	return cache.TypedResourceEventHandlerFuncs[*scaling.Object]{
 		AddFunc: ws.ObjectChanged,
 		UpdateFunc: func(old, o *scaling.Object) {
-			if ws.ObjectChanged(o); old.Names != nil && (o.Names == nil || *o.Names != *old.Names) {
+			ws.ObjectChanged(o)
+			if old.RefersTo != nil && (o.RefersTo == nil || *o.RefersTo != *old.RefersTo) {
 				ws.ObjectChanged(old)
 			}
 		},
@@ -179,70 +174,15 @@ func (ws *Watches) publish(w *watch, next *state) {
 	w.hasTried = true
 }
 
-// tellUsers spares Everyone the end of a first attempt. Whoever has met that attempt is retrying anyway.
-func (ws *Watches) tellUsers(w *watch, everyoneToo bool) {
+// tellUsers queues a watch's users. WholeTerm stands for all TDSets, and is left out after
+// the first attempt: those that needed the kind are retrying already.
+func (ws *Watches) tellUsers(w *watch, wholeTermToo bool) {
 	ws.mu.RLock()
 	users := w.users.UnsortedList()
 	ws.mu.RUnlock()
 	for _, user := range users {
-		if user != Everyone || everyoneToo {
+		if user != WholeTerm || wholeTermToo {
 			ws.StateChanged(user)
-		}
-	}
-}
-
-// watchCRDs nudges the watches of a group whenever one of its CRDs changes. It needs the
-// events and no cache, so it is no informer. Without the right to it, it nudges all once a minute.
-func (ws *Watches) watchCRDs(ctx context.Context) {
-	started := func() { close(ws.crdsWatched) }
-	for {
-		pause := time.Second
-		if err := ws.followCRDs(ctx, started); err != nil {
-			klog.FromContext(ctx).V(2).Info("Cannot watch CRDs, so new kinds are looked for once a minute", "cause", err)
-			pause = time.Minute
-		}
-		select {
-		case <-time.After(pause):
-			started = func() { ws.nudge("", 0) }
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-// followCRDs calls started once it knows where its watch begins, or that there will be none.
-func (ws *Watches) followCRDs(ctx context.Context, started func()) error {
-	list, err := ws.Client.metadata.Resource(crds).List(ctx, metav1.ListOptions{Limit: 1})
-	if started(); err != nil {
-		return err
-	}
-	events, err := ws.Metadata.Resource(crds).Watch(ctx, metav1.ListOptions{ResourceVersion: list.ResourceVersion})
-	if err != nil {
-		return err
-	}
-	defer events.Stop()
-	for event := range events.ResultChan() {
-		if crd, ok := event.Object.(*metav1.PartialObjectMetadata); ok {
-			// A CRD's name is its plural, a dot and its group.
-			_, group, _ := strings.Cut(crd.Name, ".")
-			ws.nudge(group, triesAfterCRD)
-		}
-	}
-	return nil
-}
-
-// nudge has the watches of a group, or with "" of all, try again if they have failed.
-func (ws *Watches) nudge(group string, tries int) {
-	ws.mu.RLock()
-	defer ws.mu.RUnlock()
-	for _, watches := range ws.running {
-		for _, w := range watches {
-			if group == "" || group == w.name.Group {
-				select {
-				case w.nudges <- tries:
-				default:
-				}
-			}
 		}
 	}
 }

@@ -44,8 +44,8 @@ type Watches struct {
 	used map[scaling.Ref][]*watch
 }
 
-// Everyone is the user of the watches that last for the whole term.
-var Everyone = scaling.Ref{}
+// WholeTerm is the user of the watches that last for the whole term.
+var WholeTerm = scaling.Ref{}
 
 // Start lets watches run until term ends. ScaledObjects are always watched, since what they name is not ours.
 // Without finalizers so is all of the table, since a TDSet may have gone while no controller ran.
@@ -56,7 +56,7 @@ func (ws *Watches) Start(term context.Context, usesFinalizers bool) {
 	ws.term, ws.crdsWatched = term, make(chan struct{})
 	ws.running, ws.used = map[string][]*watch{}, map[scaling.Ref][]*watch{}
 	go ws.watchCRDs(term)
-	ws.Use(Everyone, always...)
+	ws.Use(WholeTerm, always...)
 }
 
 // Use says which kinds a user needs, in place of those that it needed before.
@@ -72,7 +72,7 @@ func (ws *Watches) Use(user scaling.Ref, kinds ...schema.GroupKind) {
 			shared = ws.join(user, ws.Namespace, kind)
 			needed = append(needed, shared)
 		}
-		if user != Everyone && (shared == nil || ws.Namespace == metav1.NamespaceAll && shared.isForbidden()) {
+		if user != WholeTerm && (shared == nil || ws.Namespace == metav1.NamespaceAll && shared.isForbidden()) {
 			needed = append(needed, ws.join(user, user.Namespace, kind))
 		}
 	}
@@ -81,7 +81,8 @@ func (ws *Watches) Use(user scaling.Ref, kinds ...schema.GroupKind) {
 			ws.leave(user, w)
 		}
 	}
-	if delete(ws.used, user); needed != nil {
+	delete(ws.used, user)
+	if needed != nil {
 		ws.used[user] = needed
 	}
 }
@@ -99,7 +100,8 @@ func (ws *Watches) join(user scaling.Ref, namespace string, kind schema.GroupKin
 }
 
 func (ws *Watches) leave(user scaling.Ref, w *watch) {
-	if w.users.Delete(user); w.users.Len() > 0 {
+	w.users.Delete(user)
+	if w.users.Len() > 0 {
 		return
 	}
 	w.stop()

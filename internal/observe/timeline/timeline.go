@@ -174,6 +174,11 @@ func Moment(t time.Time) string {
 	return t.Format("Mon 2006-01-02 15:04 MST")
 }
 
+// Duration gives "5m" where Go gives "5m0s".
+func Duration(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+}
+
 // Printable spells out the characters that could steer a terminal, reorder text
 // or break an XML file.
 func Printable(text string) string {

@@ -77,6 +77,8 @@ type Workload struct {
 	// OnOff says that the sizes are 1 for on and 0 for off, and no numbers of pods.
 	OnOff bool   `json:"onOff,omitempty"`
 	Stage string `json:"stage,omitempty"`
+	// WaitsFor is the stage that keeps it from its Goal.
+	WaitsFor string `json:"waitsFor,omitempty"`
 	// GraceEnds is set while its grace period keeps it from being lowered.
 	GraceEnds *time.Time `json:"graceEnds,omitempty"`
 	// Lowest is set if the coming week takes it below its own size.

@@ -70,10 +70,10 @@ func newSurvey(f *facts, trial Trial, now time.Time) *Survey {
 		}
 	}
 	for _, o := range f.objects {
-		if o.Names != nil && o.DeletionTimestamp == nil {
-			w, named := s.subject(o.Ref()), s.subject(*o.Names)
-			if w.Snapshot = w.WithNamed(named.Workload); o.ScalesNamed {
-				named.Scalers = append(named.Scalers, o.Object)
+		if o.RefersTo != nil && o.DeletionTimestamp == nil {
+			w, referent := s.subject(o.Ref()), s.subject(*o.RefersTo)
+			if w.Snapshot = w.WithReferent(referent.Workload); o.ScalesReferent {
+				referent.Scalers = append(referent.Scalers, o.Object)
 			}
 		}
 	}

@@ -48,7 +48,7 @@ func (row *Workload) addWaits(t *tdset, w *subject) {
 	if ends := w.plan.GraceEnds; !ends.IsZero() {
 		row.GraceEnds = new(ends.In(t.policy.Zone))
 		if row.State == Awake || row.State == Raised {
-			row.Cause = "its grace period lasts until " + row.GraceEnds.Format("Mon 15:04:05")
+			row.Cause = "grace period until " + row.GraceEnds.Format(time.TimeOnly)
 		}
 	}
 	if t.policy.Stages == nil {
@@ -56,11 +56,13 @@ func (row *Workload) addWaits(t *tdset, w *subject) {
 	}
 	stage := t.policy.StageOf(w.Workload)
 	row.Stage = t.policy.Stages[stage].Name
+	rises := slices.ContainsFunc(w.plan.Writes, func(write scaling.Write) bool { return write.To.IsAbove(write.Object.Size) })
 	for _, awaited := range t.Status.Stages {
 		i := slices.IndexFunc(t.policy.Stages, func(s scaling.Stage) bool { return s.Name == awaited.Name })
-		isBehindIt := !awaited.Falling && stage > i && row.Goal > row.Size || awaited.Falling && stage < i && row.Goal < row.Size
+		isBehindIt := !awaited.Falling && stage > i && rises || awaited.Falling && stage < i && !rises
 		if row.State == Due && i >= 0 && isBehindIt && !awaited.TimedOut && !t.isTrial {
-			row.Cause = fmt.Sprintf("it waits for stage %q, until %s at the latest", awaited.Name, awaited.Since.Add(t.policy.Stages[i].Timeout).In(t.policy.Zone).Format(time.TimeOnly))
+			row.WaitsFor = awaited.Name
+			row.Cause = fmt.Sprintf("it waits for stage %q, at most until %s", awaited.Name, awaited.Since.Add(t.policy.Stages[i].Timeout).In(t.policy.Zone).Format(time.TimeOnly))
 		}
 	}
 }
@@ -89,8 +91,10 @@ func (s *Survey) stateOf(w *subject, row Workload, progress scaling.Progress) (_
 	switch {
 	case w.plan.Err != nil:
 		return Blocked, w.plan.Err.Error()
-	case row.Goal != row.Size:
+	case row.Goal != row.Size || row.Bounds != nil && o.Size != w.plan.Bounds.Goal:
 		return Due, ""
+	case o.IgnoresPause():
+		return Stopping, fmt.Sprintf("KEDA has not taken %v to %d", o.PodOwner(), row.Size)
 	case progress.HasFailed(s.now):
 		return Failed, trouble
 	case !progress.IsOver(s.now) && progress.AwaitsReadyPods():
@@ -125,10 +129,10 @@ func compareWithOwn(plan scaling.Plan, size int32) State {
 	return Awake
 }
 
-// Unsettled returns the workloads whose pods have yet to be ready or gone.
+// Unsettled returns the workloads whose pods have yet to be ready or gone. One in its grace period has yet to be lowered.
 func (r Report) Unsettled() []Workload {
 	return slices.DeleteFunc(slices.Clone(r.Workloads), func(w Workload) bool {
-		return !slices.Contains([]State{Failed, Blocked, NotReady, Due, Starting, Stopping}, w.State)
+		return !slices.Contains([]State{Failed, Blocked, NotReady, Due, Starting, Stopping}, w.State) && w.GraceEnds == nil
 	})
 }
 

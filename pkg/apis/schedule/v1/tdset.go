@@ -164,6 +164,7 @@ type Stage struct {
 	// The stage's name, shown in status and in Events.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:XValidation:rule="!(self in ['other workloads', 'CronJobs'])",message="that is the name of a stage which follows yours: choose another"
 	Name string `json:"name"`
 
 	// The kinds of its workloads, written as in spec.kinds. When absent, any but CronJob and CronWorkflow.
