@@ -157,7 +157,7 @@ func (o *Object) mayScaleToZero() bool {
 
 // IsSettled reports whether the workload has as many pods as its size, all ready.
 func (o *Object) IsSettled() bool {
-	return o.hasNoStatus || o.Pods == o.Replicas() && o.Ready == o.Replicas()
+	return o.hasNoStatus || o.Pods == o.Replicas() && o.Ready == o.Replicas() && !o.IgnoresPause()
 }
 
 // NeedsScale reports whether only /scale can say what size the object has.
