@@ -55,10 +55,10 @@ func TestADeployAtNightRunsForItsGracePeriod(t *testing.T) {
 
 	e.Log("A new template while no controller runs is dated by its field manager.")
 	c.Kill()
-	before := e.templateSince(web)
+	before := e.templateSince()
 	e.kubectl("set", "image", web, "app=app:2")
 	e.startController()
-	eventually(e, "the record has a later time", true, func() bool { return e.templateSince(web) > before })
+	eventually(e, "the record has a later time", true, func() bool { return e.templateSince() > before })
 	e.awaitState(web, "0 own 2")
 }
 
@@ -70,17 +70,17 @@ func TestABrokenDeployInAGracePeriodStallsTheMorning(t *testing.T) {
 	e.apply(tdset("nights", `selector: {}, defaultReplica: 0, gracePeriod: 3s, readyTimeout: 1s`))
 	e.awaitState(web, "0 own 1")
 	e.awaitTDSet("nights", "Reconciled")
-	before := e.templateSince(web)
+	before := e.templateSince()
 	e.apply(gated(plainDeployment("web", 1)))
-	eventually(e, "its grace period has passed", true, func() bool { return e.templateSince(web) > before && e.state(web) == "0 own 1" })
+	eventually(e, "its grace period has passed", true, func() bool { return e.templateSince() > before && e.state(web) == "0 own 1" })
 	e.editTDSet("nights", awake)
 	e.awaitTDSet("nights", "PodsNotReady")
 }
 
 // templateSince returns when a workload's record says that its template changed, or 0.
-func (e *env) templateSince(ref string) int64 {
+func (e *env) templateSince() int64 {
 	var held struct{ Template struct{ Since int64 } }
-	e.must(json.Unmarshal([]byte(cmp.Or(e.metadata(ref).Annotations["schedule.rs/held"], "{}")), &held))
+	e.must(json.Unmarshal([]byte(cmp.Or(e.metadata(web).Annotations["schedule.rs/held"], "{}")), &held))
 	return held.Template.Since
 }
 
@@ -90,7 +90,7 @@ func TestOnlyANewTemplateBeginsAGracePeriod(t *testing.T) {
 	e.deploy(serverSideApply, e.manifest(web, "2", 1))
 	e.apply(tdset("nights", `selector: {}, defaultReplica: 0, gracePeriod: 1s`))
 	e.awaitState(web, "0 own 2")
-	first := e.templateSince(web)
+	first := e.templateSince()
 
 	e.deploy(serverSideApply, e.manifest(web, "3", 1))
 	e.awaitState(web, "0 own 3")
@@ -99,12 +99,12 @@ func TestOnlyANewTemplateBeginsAGracePeriod(t *testing.T) {
 	e.startGuard()
 	e.editTDSet("nights", `gracePeriod: 2s`)
 	e.awaitTDSet("nights", "Reconciled")
-	expect(e, "when the template changed, after a deploy of a size and a restart", e.templateSince(web), first)
+	expect(e, "when the template changed, after a deploy of a size and a restart", e.templateSince(), first)
 
 	e.Log("With the guard, the period begins within the request.")
 	eventually(e, "the guard's answer to a new image", "3", func() string {
 		return e.kubectl("set", "image", web, "app=app:2", "--dry-run=server", "-o", "jsonpath={.spec.replicas}")
 	})
 	e.kubectl("set", "image", web, "app=app:2")
-	eventually(e, "a new period has passed", true, func() bool { return e.state(web) == "0 own 3" && e.templateSince(web) > first })
+	eventually(e, "a new period has passed", true, func() bool { return e.state(web) == "0 own 3" && e.templateSince() > first })
 }
