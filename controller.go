@@ -33,6 +33,7 @@ import (
 
 	"schedule.rs/tdset-controller/internal/app/informers"
 	"schedule.rs/tdset-controller/internal/controller/book"
+	"schedule.rs/tdset-controller/internal/controller/clustertdset"
 	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/controller/tdset"
 	"schedule.rs/tdset-controller/internal/controller/workload"
@@ -64,16 +65,17 @@ type queueSpec struct {
 	alarmsAreUrgent bool
 }
 
-// The six controllers. newControllers in main.go gives them their reconcile functions:
-// book.Reconcile, tdset.Reconcile, workload.Reconcile, tdset.Advance, tdset.Report and tdset.Announce. The last five all
-// work for TDSets, and the metrics count them as that.
+// The seven controllers. newControllers in main.go gives them their reconcile functions:
+// book.Reconcile, clustertdset.Reconcile, tdset.Reconcile, workload.Reconcile, tdset.Advance, tdset.Report and tdset.Announce.
+// The last five all work for TDSets, and the metrics count them as that.
 var (
-	booksQueue     = queueSpec{name: "Book", kind: "Book", metricsKind: "Book", stage: "queue"}
-	tdsetsQueue    = queueSpec{name: "TDSet", kind: "TDSet", metricsKind: "TDSet", stage: "queue", alarmsAreUrgent: true}
-	workloadsQueue = queueSpec{name: "TDSet-workloads", kind: trace.Workload, metricsKind: "TDSet", stage: "queue"}
-	stagesQueue    = queueSpec{name: "TDSet-stages", kind: "TDSet", metricsKind: "TDSet", stage: "outbox"}
-	reportsQueue   = queueSpec{name: "TDSet-reports", kind: "TDSet", metricsKind: "TDSet", stage: "outbox"}
-	eventsQueue    = queueSpec{name: "TDSet-events", kind: "Namespace", metricsKind: "TDSet", stage: "outbox"}
+	booksQueue         = queueSpec{name: "Book", kind: "Book", metricsKind: "Book", stage: "queue"}
+	clusterTDSetsQueue = queueSpec{name: "ClusterTDSet", kind: "ClusterTDSet", metricsKind: "ClusterTDSet", stage: "queue"}
+	tdsetsQueue        = queueSpec{name: "TDSet", kind: "TDSet", metricsKind: "TDSet", stage: "queue", alarmsAreUrgent: true}
+	workloadsQueue     = queueSpec{name: "TDSet-workloads", kind: trace.Workload, metricsKind: "TDSet", stage: "queue"}
+	stagesQueue        = queueSpec{name: "TDSet-stages", kind: "TDSet", metricsKind: "TDSet", stage: "outbox"}
+	reportsQueue       = queueSpec{name: "TDSet-reports", kind: "TDSet", metricsKind: "TDSet", stage: "outbox"}
+	eventsQueue        = queueSpec{name: "TDSet-events", kind: "Namespace", metricsKind: "TDSet", stage: "outbox"}
 )
 
 // key names an object. As text, it starts with the namespace and a slash.
@@ -135,6 +137,22 @@ func watchBooks(c *controller[cache.ObjectName], shared *informers.Set) error {
 	)
 }
 
+func watchClusterTDSets(c, tdsets *controller[cache.ObjectName], shared *informers.Set, r *clustertdset.Reconciler) error {
+	// At a boundary hundreds of TDSets report. With a delay, their news merges into one reconcile.
+	inASecond := byName(r.KeysForTDSet)
+	inASecond.delay = time.Second
+	return errors.Join(
+		watch(c, shared.ClusterTDSets.TypedInformer(), itself, clustertdset.OnlyStatusWritten),
+		watch(c, shared.Namespaces, toAll(r.Keys), clustertdset.SameSelection),
+		watch(c, shared.Calendars.TypedInformer(), toAll(r.Keys), nil),
+		watch(c, shared.TDSets.TypedInformer(), byName(r.KeysForTDSet), clustertdset.NotEdited),
+		watch(c, shared.TDSets.TypedInformer(), inASecond, nil),
+		// While a ClusterTDSet's TDSet is missing, its workloads are kept as they are. These two say when that begins and ends.
+		watch(tdsets, shared.ClusterTDSets.TypedInformer(), byIndex(r.MissingTDSetsOf), clustertdset.OnlyStatusWritten),
+		watch(tdsets, shared.Namespaces, byIndex(r.MissingTDSetsIn), clustertdset.SameSelection),
+	)
+}
+
 func watchTDSets(c *controller[cache.ObjectName], shared *informers.Set, policies *policy.Store) error {
 	return errors.Join(
 		watch(c, shared.TDSets.TypedInformer(), itself, tdset.OnlyStatusWritten),
@@ -160,18 +178,20 @@ func watchWorkloads(c *controller[scaling.Ref], shared *informers.Set, r *worklo
 type mapping[K key] struct {
 	via  string
 	keys func(metav1.Object) []K
+	// delay holds the keys back, so that more changes can join them.
+	delay time.Duration
 }
 
-var itself = mapping[cache.ObjectName]{"its name", func(obj metav1.Object) []cache.ObjectName {
+var itself = mapping[cache.ObjectName]{via: "its name", keys: func(obj metav1.Object) []cache.ObjectName {
 	return []cache.ObjectName{cache.MetaObjectToName(obj)}
 }}
 
 func itsWorkload(r *workload.Reconciler) mapping[scaling.Ref] {
-	return mapping[scaling.Ref]{"its workload's name", r.KeysForObject}
+	return mapping[scaling.Ref]{via: "its workload's name", keys: r.KeysForObject}
 }
 
 func byOwner(kind schema.GroupVersionKind) mapping[cache.ObjectName] {
-	return mapping[cache.ObjectName]{"its owner reference", func(child metav1.Object) []cache.ObjectName {
+	return mapping[cache.ObjectName]{via: "its owner reference", keys: func(child metav1.Object) []cache.ObjectName {
 		owner := metav1.GetControllerOf(child)
 		if owner == nil || schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind) != kind {
 			return nil
@@ -181,7 +201,15 @@ func byOwner(kind schema.GroupVersionKind) mapping[cache.ObjectName] {
 }
 
 func byIndex[K key](lookUp func(metav1.Object) []K) mapping[K] {
-	return mapping[K]{"an index", lookUp}
+	return mapping[K]{via: "an index", keys: lookUp}
+}
+
+func byName[K key](lookUp func(metav1.Object) []K) mapping[K] {
+	return mapping[K]{via: "the name that they share", keys: lookUp}
+}
+
+func toAll[K key](all func() []K) mapping[K] {
+	return mapping[K]{via: "listing all keys", keys: func(metav1.Object) []K { return all() }}
 }
 
 // Step 2: handlers put those keys into the queue, and do nothing else.
@@ -190,7 +218,7 @@ func byIndex[K key](lookUp func(metav1.Object) []K) mapping[K] {
 func (c *controller[K]) enqueue(change string, obj metav1.Object, m mapping[K], also ...K) {
 	for key := range sets.New(append(m.keys(obj), also...)...) {
 		trace.Handled(c.kind, key, change, obj, m.via)
-		c.queue.Add(key)
+		c.queue.AddAfter(key, m.delay)
 	}
 }
 
@@ -202,7 +230,7 @@ func watch[K key, T fresh.Object](c *controller[K], informer cache.TypedSharedIn
 		AddFunc: func(obj T) { c.enqueue("added", obj, m) },
 		UpdateFunc: func(old, obj T) {
 			if ignore != nil && ignore(old, obj) {
-				trace.Handled(c.kind, cache.MetaObjectToName(obj), "updated", obj, "")
+				trace.Ignored(c.kind, obj)
 				return
 			}
 			c.enqueue("updated", obj, m, m.keys(old)...)

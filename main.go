@@ -29,6 +29,7 @@ import (
 	"schedule.rs/tdset-controller/internal/app/scopes"
 	"schedule.rs/tdset-controller/internal/app/servers"
 	"schedule.rs/tdset-controller/internal/app/version"
+	"schedule.rs/tdset-controller/internal/controller/clustertdset"
 	"schedule.rs/tdset-controller/internal/controller/tdset"
 	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/observe/inspector"
@@ -125,6 +126,7 @@ func serveFromCaches(ctx context.Context, cluster *clients.Cluster, opts options
 	address := inspector.Address(opts.InspectAddress)
 	return errors.Join(
 		tdset.RegisterMetrics(keepers.TDSetListers),
+		clustertdset.RegisterMetrics(keepers.ClusterTDSets),
 		servers.StartWebhook(ctx, opts.WebhookAddress, opts.WebhookCertDir, admission.Handler(hooks)),
 		servers.Start(ctx, "--inspect-bind-address", address, inspector.Handler(address, recorder, keepers.Inspected)),
 	)
@@ -175,6 +177,8 @@ type controllers struct {
 	events                         *controller[tdset.Namespace]
 	workloads                      *controller[scaling.Ref]
 	tdsetReconciler                *tdset.Reconciler
+	// clusterTDSets is nil if they are not served.
+	clusterTDSets *controller[cache.ObjectName]
 }
 
 // newControllers connects the queues. A key travels from tdsets to workloads, and on to reports and events.
@@ -200,7 +204,12 @@ func newControllers(term context.Context, s *scopes.Scope, now func() time.Time)
 	c.reports.giveWayWhile = func() bool { return c.tdsets.queue.Len() > 0 || c.workloads.queue.Len() > 0 }
 	c.events.giveWayWhile = func() bool { return c.reports.giveWayWhile() || c.reports.queue.Len() > 0 }
 	c.watchCustomKinds(term, s, workloads)
-	return c, errors.Join(watchBooks(c.books, s.Informers), watchTDSets(c.tdsets, s.Informers, s.Policies), watchWorkloads(c.workloads, s.Informers, workloads))
+	err := errors.Join(watchBooks(c.books, s.Informers), watchTDSets(c.tdsets, s.Informers, s.Policies), watchWorkloads(c.workloads, s.Informers, workloads))
+	if s.ClusterTDSets != nil {
+		c.clusterTDSets = newController(clusterTDSetsQueue, namespace, s.ClusterTDSets.Reconcile, now)
+		err = errors.Join(err, watchClusterTDSets(c.clusterTDSets, c.tdsets, s.Informers, s.ClusterTDSets))
+	}
+	return c, err
 }
 
 // watchCustomKinds does for the informers that come and go what watchWorkloads does for the others.
@@ -238,6 +247,9 @@ func (c *controllers) run(term, stop context.Context, workers int) {
 	running.Go(func() { c.stages.run(term, stop, workers) })
 	running.Go(func() { c.reports.run(term, stop, workers) })
 	running.Go(func() { c.events.run(term, stop, workers) })
+	if c.clusterTDSets != nil {
+		running.Go(func() { c.clusterTDSets.run(term, stop, workers) })
+	}
 	running.Wait()
 	c.tdsetReconciler.Flush(term, workers)
 }

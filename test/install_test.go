@@ -107,5 +107,5 @@ func TestTheProgramsNeedNoCheckout(t *testing.T) {
 	e.expectText("the plugin's version", run("kubectl-tdset", "version"), "kubectl-tdset v")
 	out, err := e.tryKubectl(run("tdset-controller", "--print-crds"), "apply", "--dry-run=server", "-f", "-")
 	e.must(err)
-	expect(e, "CRDs that are as installed", strings.Count(out, "unchanged"), 3)
+	expect(e, "CRDs that are as installed", strings.Count(out, "unchanged"), 4)
 }

@@ -36,8 +36,8 @@ func TestMetricsAndJSONLogs(t *testing.T) {
 	alerts, err := os.ReadFile("../artifacts/chart/alerts.yaml")
 	e.must(err)
 	e.expectText("what the alerts use", metrics, slices.DeleteFunc(regexp.MustCompile(`(tdset|process)_\w+`).FindAllString(string(alerts), -1), func(name string) bool {
-		// Other tests have a morning that fails, and a namespace that goes.
-		return name == "tdset_start_failed" || name == "tdset_namespace_forbidden"
+		// Other tests have a morning that fails, a namespace that goes, and ClusterTDSets.
+		return name == "tdset_start_failed" || name == "tdset_namespace_forbidden" || name == "tdset_cluster_stalled"
 	})...)
 
 	c.Kill()

@@ -38,6 +38,13 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "TDSet {{ $labels.namespace }}/{{ $labels.name }} is stalled: {{ $labels.reason }}. Its status names the cure."
+      # A TDSet that is stalled has its own alert.
+      - alert: ClusterTDSetStalled
+        expr: max by (name, reason) (tdset_cluster_stalled{job=~".+", reason!="TDSetsStalled"})
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "ClusterTDSet {{ $labels.name }} is stalled: {{ $labels.reason }}. Its status names the cure."
       # A shard whose pods are all gone has no series, so it is known by those of the past day.
       - alert: TDSetControllerDown
         expr: |

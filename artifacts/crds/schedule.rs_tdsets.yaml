@@ -890,6 +890,10 @@ spec:
                 description: 'The rule that decides the count now: its name, else
                   a description of it.'
                 type: string
+              clusterTDSet:
+                description: The ClusterTDSet that made this TDSet. It is noted here
+                  too because whoever may edit a TDSet can remove its owner reference.
+                type: string
               conditions:
                 description: Ready is always present, Reconciling only while pods
                   catch up, and Stalled only while a person must act.

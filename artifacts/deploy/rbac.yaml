@@ -154,3 +154,30 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: tdset-controller-election}
 subjects:
   - {kind: ServiceAccount, name: tdset-controller, namespace: tdset-system}
+---
+# Without these, the controller runs on without ClusterTDSets.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: tdset-controller-clustertdsets
+rules:
+  - apiGroups: [schedule.rs]
+    resources: [clustertdsets]
+    verbs: [get, list, watch]
+  - apiGroups: [schedule.rs]
+    resources: [clustertdsets/status, clustertdsets/finalizers]
+    verbs: [update]
+  - apiGroups: [schedule.rs]
+    resources: [tdsets]
+    verbs: [create, update, delete]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: tdset-controller-clustertdsets
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: tdset-controller-clustertdsets}
+subjects:
+  - {kind: ServiceAccount, name: tdset-controller, namespace: tdset-system}

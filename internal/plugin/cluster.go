@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -83,6 +84,17 @@ func (c *cluster) completeName(cmd *cobra.Command, args []string, _ string) (nam
 		}
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// clusterTDSets returns those of a name, or all. Most users may not read them, and then get none.
+func (c *cluster) clusterTDSets(ctx context.Context, name string) ([]schedulev1.ClusterTDSet, error) {
+	list, err := c.custom.ScheduleV1().ClusterTDSets().List(ctx, metav1.ListOptions{})
+	if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(list.Items, func(ctds schedulev1.ClusterTDSet) bool { return name != "" && name != ctds.Name }), nil
 }
 
 // calendars reads the Calendars that these TDSets name. An invalid one is nil.

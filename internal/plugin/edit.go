@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/scaling"
@@ -48,12 +50,33 @@ func switchCommand(c *cluster, verb, short string, suspend *bool) *cobra.Command
 	cmd := &cobra.Command{
 		Use: verb + " NAME [-A]", Short: short, Example: "  kubectl tdset " + verb + " shop -n prod",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			_, err := e.edit(cmd, args[0], func(*schedulev1.TDSet) ([]byte, error) { return specPatch("suspend", suspend) })
-			return err
+			return e.setSuspend(cmd, args[0], suspend)
 		},
 	}
 	e.attach(cmd, c)
 	return cmd
+}
+
+// setSuspend changes the ClusterTDSet too, if -A meets its TDSets. It would put them back otherwise.
+func (e *editor) setSuspend(cmd *cobra.Command, name string, suspend *bool) error {
+	patch, err := specPatch("suspend", suspend)
+	if err != nil {
+		return err
+	}
+	patchOwner := sync.OnceValue(func() error {
+		_, err := e.custom.ScheduleV1().ClusterTDSets().Patch(cmd.Context(), name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: fieldManager})
+		return err
+	})
+	_, err = e.edit(cmd, name, func(tds *schedulev1.TDSet) ([]byte, error) {
+		switch {
+		case !policy.IsFromCluster(tds):
+			return patch, nil
+		case e.everywhere:
+			return patch, patchOwner()
+		}
+		return nil, fmt.Errorf("TDSet %s belongs to ClusterTDSet %[1]s, which would put that back: use kubectl tdset wake or sleep, or as a cluster administrator add -A for all its namespaces", name)
+	})
+	return err
 }
 
 // specPatch sets spec[field] to value, or removes it for nil.

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"schedule.rs/tdset-controller/internal/controller/book/page"
+	"schedule.rs/tdset-controller/internal/controller/clustertdset"
 	"schedule.rs/tdset-controller/internal/plugin/manifest"
 	"schedule.rs/tdset-controller/internal/scaling"
 	"schedule.rs/tdset-controller/internal/validation"
@@ -30,9 +31,10 @@ import (
 // input is the objects of ours in some files, and what is wrong with them.
 type input struct {
 	table scaling.Table
-	// tdsets holds only the valid ones.
-	tdsets    []schedulev1.TDSet
-	calendars map[string]*schedule.Calendar
+	// These two hold only the valid ones.
+	tdsets        []schedulev1.TDSet
+	clusterTDSets []schedulev1.ClusterTDSet
+	calendars     map[string]*schedule.Calendar
 	// calendarObjects are the Calendars as they were written.
 	calendarObjects  []schedulev1.Calendar
 	namedCalendars   sets.Set[string]
@@ -87,7 +89,7 @@ func adviseType(doc metav1.TypeMeta, kinds []*schema.Kind) string {
 	hasNoGroup := !strings.Contains(groupOf(doc), ".")
 	var names []string
 	for _, k := range kinds {
-		if strings.EqualFold(doc.Kind, k.Kind) && (looksLikeOurGroup || hasNoGroup || k.Kind == "TDSet") {
+		if strings.EqualFold(doc.Kind, k.Kind) && (looksLikeOurGroup || hasNoGroup || strings.HasSuffix(k.Kind, "TDSet")) {
 			return fmt.Sprintf("write apiVersion: %s and kind: %s", k.APIVersion, k.Kind)
 		}
 		if groupOf(k.TypeMeta) == groupOf(doc) {
@@ -129,19 +131,21 @@ func (in *input) add(ctx context.Context, doc manifest.Document, kinds []*schema
 	}
 	var (
 		tds      schedulev1.TDSet
+		ctds     schedulev1.ClusterTDSet
 		calendar schedulev1.Calendar
+		doubts   []string
 		book     bookv1.Book
 	)
 	switch {
 	case doc.Kind == "TDSet" && decoded(&tds):
 		tds.Name = name
-		var doubts []string
 		if more, doubts = validation.TDSet(&tds, in.calendars, in.table, now); len(errs)+len(more) == 0 {
 			in.tdsets = append(in.tdsets, tds)
 		}
-		warnings = append(warnings, doubts...)
-		for _, e := range tds.Spec.Exceptions {
-			in.namedCalendars.Insert(e.Calendar)
+	case doc.Kind == "ClusterTDSet" && decoded(&ctds):
+		ctds.Name = name
+		if more, doubts = clustertdset.Validate(&ctds, in.calendars, in.table, now); len(errs)+len(more) == 0 {
+			in.clusterTDSets = append(in.clusterTDSets, ctds)
 		}
 	case doc.Kind == "Calendar" && decoded(&calendar):
 		in.calendars[name], more = schedule.ParseCalendar(&calendar.Spec)
@@ -151,6 +155,9 @@ func (in *input) add(ctx context.Context, doc manifest.Document, kinds []*schema
 			more = append(more, field.Invalid(field.NewPath("spec", "text"), field.OmitValueType{}, err.Error()))
 		}
 	}
+	for _, e := range slices.Concat(tds.Spec.Exceptions, ctds.Spec.Exceptions) {
+		in.namedCalendars.Insert(e.Calendar)
+	}
 
 	// If both checks fault one field, keep our own message, which may have a "did you mean".
 	errs = slices.DeleteFunc(errs, func(e *field.Error) bool {
@@ -159,7 +166,7 @@ func (in *input) add(ctx context.Context, doc manifest.Document, kinds []*schema
 	for _, err := range append(errs, more...) {
 		in.errors = append(in.errors, fmt.Sprintf("%s: %v", place, err))
 	}
-	for _, warning := range warnings {
+	for _, warning := range append(warnings, doubts...) {
 		in.warnings = append(in.warnings, place+": "+warning)
 	}
 }

@@ -38,8 +38,8 @@ func FuzzFiles(f *testing.F) {
 			t.Errorf("the report has a control character: %q", out.String())
 		}
 		o := planOptions{cluster: &cluster{}}
-		for _, tds := range in.tdsets {
-			if _, err := o.plan(&tds, in.calendars, now, 48*time.Hour); err != nil {
+		for _, plan := range o.subjects(in, "") {
+			if err := o.fill(&plan, in.calendars, now, 48*time.Hour); err != nil {
 				t.Errorf("a valid TDSet cannot be planned: %v", err)
 			}
 		}

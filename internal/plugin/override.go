@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"schedule.rs/tdset-controller/internal/controller/clustertdset"
+	"schedule.rs/tdset-controller/internal/observe/timeline"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	"schedule.rs/tdset-controller/pkg/schedule"
 )
@@ -123,6 +125,10 @@ func (o *overrideOptions) setOverride(cmd *cobra.Command, name string, patch ove
 			if until, err = o.endFor(cmd.Context(), tds, now); err != nil {
 				return nil, err
 			}
+		}
+		if limit, isLimited := clustertdset.MaxOverride(tds); isLimited && until.After(now.Add(limit)) {
+			until = now.Add(limit)
+			say(cmd.ErrOrStderr(), "warning: %s/%s: its ClusterTDSet allows an override of at most %s, so this one is cut back to that.", tds.Namespace, tds.Name, timeline.Duration(limit))
 		}
 		patch.Until = until.UTC().Format(time.RFC3339)
 		return specPatch("override", &patch)

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"schedule.rs/tdset-controller/internal/controller/clustertdset"
 	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/scaling"
 	"schedule.rs/tdset-controller/internal/validation"
@@ -36,7 +36,9 @@ type planOptions struct {
 
 // planned is one TDSet's part of the output.
 type planned struct {
-	tds    *schedulev1.TDSet
+	tds *schedulev1.TDSet
+	// ctds is set if tds only stands for the TDSets of a ClusterTDSet.
+	ctds   *schedulev1.ClusterTDSet
 	stages []scaling.Stage
 	*timeline.Timeline
 }
@@ -97,14 +99,10 @@ func (o *planOptions) run(cmd *cobra.Command, name string) error {
 	// An invalid TDSet fails the command, but does not hide the others.
 	in.report(cmd.ErrOrStderr())
 
-	var plans []planned
-	for _, tds := range in.tdsets {
-		if name == "" || name == tds.Name {
-			plan, err := o.plan(&tds, in.calendars, now, length)
-			if err != nil {
-				return err
-			}
-			plans = append(plans, plan)
+	plans := o.subjects(in, name)
+	for i := range plans {
+		if err := o.fill(&plans[i], in.calendars, now, length); err != nil {
+			return err
 		}
 	}
 	if plans == nil && in.errors == nil && (o.files != nil || o.output != "json") {
@@ -113,7 +111,7 @@ func (o *planOptions) run(cmd *cobra.Command, name string) error {
 	if plans != nil || in.errors == nil {
 		err = o.write(cmd, plans)
 	}
-	if name != "" && o.files == nil && o.output == "text" && len(plans) == 1 {
+	if name != "" && o.files == nil && o.output == "text" && len(plans) == 1 && plans[0].ctds == nil {
 		err = errors.Join(err, o.writeHeld(cmd.Context(), cmd.OutOrStdout(), plans[0].tds))
 	}
 	if in.errors != nil {
@@ -122,75 +120,60 @@ func (o *planOptions) run(cmd *cobra.Command, name string) error {
 	return err
 }
 
-func (o *planOptions) read(cmd *cobra.Command, name string, now time.Time) (*input, error) {
-	ctx := cmd.Context()
-	if o.files != nil {
-		o.namespace = cmp.Or(o.overrides.Context.Namespace, metav1.NamespaceDefault)
-		return readFiles(ctx, o.files, cmd.InOrStdin(), o.table, now)
-	}
-	if err := o.connect(); err != nil {
-		return nil, fmt.Errorf("%w; to plan a file, pass -f", err)
-	}
-	if o.everywhere {
-		o.namespace = metav1.NamespaceAll
-	}
-	client, list := o.custom.ScheduleV1().TDSets(o.namespace), &schedulev1.TDSetList{}
-	var err error
-	if name == "" || o.everywhere {
-		list, err = client.List(ctx, metav1.ListOptions{})
-	} else if tds, getErr := client.Get(ctx, name, metav1.GetOptions{}); getErr == nil {
-		list.Items = append(list.Items, *tds)
-	} else {
-		err = getErr
-	}
-	if err != nil {
-		return nil, err
-	}
-
-	in := &input{}
-	if in.calendars, err = o.calendars(ctx, list.Items...); err != nil {
-		return nil, err
-	}
-	for _, tds := range list.Items {
-		errs, warnings := validation.TDSet(&tds, in.calendars, o.table, now)
-		for _, warning := range warnings {
-			in.warnings = append(in.warnings, fmt.Sprintf("%s/%s: %s", tds.Namespace, tds.Name, warning))
-		}
-		if len(errs) > 0 {
-			in.errors = append(in.errors, fmt.Sprintf("%s/%s: %v", tds.Namespace, tds.Name, errs.ToAggregate()))
+// subjects returns what is to be planned, of a name or of any.
+func (o *planOptions) subjects(in *input, name string) (plans []planned) {
+	for _, ctds := range in.clusterTDSets {
+		if namespace := o.overrides.Context.Namespace; namespace != "" && o.files != nil {
+			plans = append(plans, planned{tds: clustertdset.Child(&ctds, namespace)})
 		} else {
-			in.tdsets = append(in.tdsets, tds)
+			plans = append(plans, planned{tds: clustertdset.Template(&ctds), ctds: &ctds})
 		}
 	}
-	return in, nil
+	for _, tds := range in.tdsets {
+		tds.Namespace = cmp.Or(tds.Namespace, o.namespace)
+		plans = append(plans, planned{tds: &tds})
+	}
+	if plans = slices.DeleteFunc(plans, func(p planned) bool { return name != "" && name != p.tds.Name }); len(plans) == 0 {
+		return nil
+	}
+	return plans
 }
 
-func (o *planOptions) plan(tds *schedulev1.TDSet, calendars map[string]*schedule.Calendar, from time.Time, length time.Duration) (planned, error) {
-	rules, errs := schedule.Parse(&tds.Spec, calendars)
+// fill works out a plan's timeline.
+func (o *planOptions) fill(p *planned, calendars map[string]*schedule.Calendar, from time.Time, length time.Duration) error {
+	spec, title := &p.tds.Spec, p.tds.Namespace+"/"+p.tds.Name
+	if p.ctds != nil {
+		title = "ClusterTDSet " + p.ctds.Name
+	}
+	rules, errs := schedule.Parse(spec, calendars)
 	if errs != nil {
-		return planned{}, errs.ToAggregate()
+		return errs.ToAggregate()
 	}
 	var err error
 	if o.from != "" {
 		if from, err = parseMoment("--from", o.from, rules, from); err != nil {
-			return planned{}, err
+			return err
 		}
 	}
-	tds.Namespace = cmp.Or(tds.Namespace, o.namespace)
-	result := planned{tds: tds}
-	if result.Timeline, err = timeline.New(tds.Namespace+"/"+tds.Name, rules, from, from.Add(length)); err != nil {
-		return result, err
+	if p.Timeline, err = timeline.New(title, rules, from, from.Add(length)); err != nil {
+		return err
 	}
-	if tds.Spec.Selector != nil {
-		result.stages = validation.Stages(&tds.Spec, o.table)
+	if spec.Selector != nil {
+		p.stages = validation.Stages(spec, o.table)
 	}
-	result.OwnSize, result.IsCap, result.Notes = o.ownSize, tds.Spec.Selector != nil, result.notes()
-	return result, nil
+	p.OwnSize, p.IsCap, p.Notes = o.ownSize, spec.Selector != nil, p.notes()
+	return nil
 }
 
 // notes say what a picture of counts cannot show.
 func (p planned) notes() (notes []string) {
 	spec := p.tds.Spec
+	if p.ctds != nil && p.ctds.Spec.Stagger != "" {
+		notes = append(notes, fmt.Sprintf("Each namespace rises up to %s earlier than this.", p.ctds.Spec.Stagger))
+	}
+	if limit, isLimited := clustertdset.MaxOverride(p.tds); isLimited {
+		notes = append(notes, fmt.Sprintf("An override lasts at most %s.", timeline.Duration(limit)))
+	}
 	if spec.Kinds != nil {
 		notes = append(notes, "Kinds: "+strings.Join(spec.Kinds, ", ")+".")
 	}

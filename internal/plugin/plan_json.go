@@ -4,6 +4,7 @@ import (
 	"io"
 	"time"
 
+	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
@@ -12,13 +13,14 @@ import (
 // Programs read this output: keys may be added, but none may change or go.
 type (
 	jsonPlan struct {
-		Namespace   string        `json:"namespace"`
-		Name        string        `json:"name"`
-		OverrideBy  string        `json:"overrideBy,omitempty"`
-		Kinds       []string      `json:"kinds,omitempty"`
-		Stages      []jsonStage   `json:"stages,omitempty"`
-		GracePeriod string        `json:"gracePeriod,omitempty"`
-		Segments    []jsonSegment `json:"segments"`
+		Namespace    string        `json:"namespace"`
+		Name         string        `json:"name"`
+		ClusterTDSet string        `json:"clusterTDSet,omitempty"`
+		OverrideBy   string        `json:"overrideBy,omitempty"`
+		Kinds        []string      `json:"kinds,omitempty"`
+		Stages       []jsonStage   `json:"stages,omitempty"`
+		GracePeriod  string        `json:"gracePeriod,omitempty"`
+		Segments     []jsonSegment `json:"segments"`
 	}
 	jsonStage struct {
 		Name    string `json:"name"`
@@ -40,6 +42,9 @@ func writeJSON(w io.Writer, plans []planned) error {
 	for i, plan := range plans {
 		tds := plan.tds
 		list[i] = jsonPlan{Namespace: tds.Namespace, Name: tds.Name, OverrideBy: tds.Annotations[schedulev1.OverrideByAnnotation], Kinds: tds.Spec.Kinds, GracePeriod: tds.Spec.GracePeriod}
+		if policy.IsFromCluster(tds) {
+			list[i].ClusterTDSet = tds.Name
+		}
 		for _, stage := range plan.stages {
 			list[i].Stages = append(list[i].Stages, jsonStage{stage.Name, timeline.Duration(stage.Timeout)})
 		}

@@ -292,7 +292,7 @@ func TestNamesStayText(t *testing.T) {
 		ImpossibleBudgets: []survey.Budget{{Rule: steering}}, StillRunning: []survey.Owner{{Kind: steering}},
 	}
 	var screen strings.Builder
-	err := errors.Join(writeReports(&screen, []survey.Report{report}, pageWidth), writeOverview(&screen, []survey.Report{report}))
+	err := errors.Join(writeReports(&screen, []survey.Report{report}, pageWidth), writeOverview(&screen, []survey.Report{report}, nil))
 	writeExplanation(&screen, survey.Explanation{Workload: report.Workloads[0], By: &report}, "shop")
 	if text := screen.String(); err != nil || strings.ContainsAny(text, "\x1b\t") || strings.Count(text, `\x1b[2J\t\n`) != 9 {
 		t.Errorf("status and why printed %q, %v", text, err)

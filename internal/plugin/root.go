@@ -31,7 +31,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	}
 	c := newCluster(root)
 	root.AddCommand(statusCommand(c), whyCommand(c), wakeCommand(c), sleepCommand(c), overrideCommand(c), suspendCommand(c), resumeCommand(c))
-	root.AddCommand(planCommand(c), validateCommand(c), releaseCommand(c), &cobra.Command{
+	root.AddCommand(planCommand(c), validateCommand(c), importCommand(c), calendarCommand(), releaseCommand(c), &cobra.Command{
 		Use: "version", Short: "Print the plugin's version", Args: cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) { say(cmd.OutOrStdout(), "kubectl-tdset %s", version.String()) },
 	})

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"schedule.rs/tdset-controller/internal/plugin/survey"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
 type statusOptions struct {
@@ -34,7 +35,10 @@ func statusCommand(c *cluster) *cobra.Command {
   kubectl tdset status -A
 
   # What a TDSet would do. This needs no controller and no CRD, and writes nothing.
-  kubectl tdset status -n staging -f nights.yaml`,
+  kubectl tdset status -n staging -f nights.yaml
+
+  # The same for a ClusterTDSet, with a line for each namespace
+  kubectl tdset status -f cluster-nights.yaml`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: c.completeName,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd, cmp.Or(args...)) },
@@ -47,11 +51,8 @@ func statusCommand(c *cluster) *cobra.Command {
 }
 
 func (o *statusOptions) run(cmd *cobra.Command, name string) error {
-	switch {
-	case o.output != "text" && o.output != "json":
+	if o.output != "text" && o.output != "json" {
 		return fmt.Errorf("--output is %q: write text or json", o.output)
-	case o.everywhere && o.files != nil:
-		return errors.New("-A does not go with -f: each TDSet of a file is tried in its own namespace, or in that of -n")
 	}
 	in := &input{}
 	if o.files != nil {
@@ -65,19 +66,35 @@ func (o *statusOptions) run(cmd *cobra.Command, name string) error {
 		in.report(cmd.ErrOrStderr())
 	}
 
+	if o.everywhere && o.files != nil && in.clusterTDSets == nil {
+		return errors.New("-A does not go with -f: each TDSet of a file is tried in its own namespace, or in that of -n")
+	}
+	o.everywhere = o.everywhere || in.clusterTDSets != nil && o.overrides.Context.Namespace == ""
+
 	reports, err := o.read(cmd, name, in)
 	if err != nil {
 		return err
 	}
+	var owners []schedulev1.ClusterTDSet
+	if o.files == nil && (o.everywhere && o.output == "text" || name != "" && len(reports) == 0) {
+		if owners, err = o.clusterTDSets(cmd.Context(), name); err != nil {
+			return err
+		}
+	}
+	if len(owners) > 0 && !o.everywhere && o.overrides.Context.Namespace == "" {
+		// The name is a ClusterTDSet's, and not that of a TDSet in the context's namespace.
+		o.everywhere = true
+		return o.run(cmd, name)
+	}
 	out := bufio.NewWriter(cmd.OutOrStdout())
 	switch {
 	case len(reports) == 0 && in.errors != nil:
+	case o.everywhere && o.output == "text" && len(reports)+len(owners) > 0:
+		err = writeOverview(out, reports, owners)
 	case len(reports) == 0 && (name != "" || o.files != nil || o.output != "json"):
-		return o.nothingFound(name)
+		return o.nothingFound(name, in)
 	case o.output == "json":
 		err = writeIndented(out, reports)
-	case o.everywhere:
-		err = writeOverview(out, reports)
 	default:
 		err = writeReports(out, reports, cmp.Or(terminalWidth(cmd.OutOrStdout()), pageWidth))
 	}
@@ -90,7 +107,7 @@ func (o *statusOptions) run(cmd *cobra.Command, name string) error {
 // read returns the reports, and warns of what could not be read.
 func (o *statusOptions) read(cmd *cobra.Command, name string, in *input) ([]survey.Report, error) {
 	reports := []survey.Report{}
-	if o.files != nil && in.tdsets == nil {
+	if o.files != nil && in.tdsets == nil && in.clusterTDSets == nil {
 		return reports, nil
 	}
 	if err := o.connect(); err != nil {
@@ -113,27 +130,35 @@ func (o *statusOptions) read(cmd *cobra.Command, name string, in *input) ([]surv
 
 // queries has one for each namespace to read.
 func (o *statusOptions) queries(in *input) (map[string]survey.Query, error) {
-	switch {
-	case o.everywhere:
-		return map[string]survey.Query{metav1.NamespaceAll: {}}, nil
-	case o.files == nil:
-		return map[string]survey.Query{o.namespace: {Namespace: o.namespace}}, nil
-	}
+	// in is empty without -f.
+	shared := survey.Trial{ClusterTDSets: in.clusterTDSets, Calendars: in.calendarObjects}
 	queries := map[string]survey.Query{}
+	if o.everywhere {
+		queries[metav1.NamespaceAll] = survey.Query{Trial: shared}
+	} else if o.files == nil || in.clusterTDSets != nil {
+		queries[o.namespace] = survey.Query{Namespace: o.namespace, Trial: shared}
+	}
 	for _, tds := range in.tdsets {
 		tds.Namespace = cmp.Or(tds.Namespace, o.namespace)
 		if asked := o.overrides.Context.Namespace; asked != "" && asked != tds.Namespace {
 			return nil, fmt.Errorf("TDSet %s is for the namespace %s, and -n says %s: leave one of them out", tds.Name, tds.Namespace, asked)
 		}
-		trial := queries[tds.Namespace].Trial
-		trial.TDSets = append(trial.TDSets, tds)
-		trial.Calendars = in.calendarObjects
-		queries[tds.Namespace] = survey.Query{Namespace: tds.Namespace, Trial: trial}
+		namespace := tds.Namespace
+		if o.everywhere {
+			namespace = metav1.NamespaceAll
+		}
+		shared.TDSets = append(queries[namespace].Trial.TDSets, tds)
+		queries[namespace] = survey.Query{Namespace: namespace, Trial: shared}
 	}
 	return queries, nil
 }
 
-func (o *statusOptions) nothingFound(name string) error {
+func (o *statusOptions) nothingFound(name string, in *input) error {
+	if len(in.clusterTDSets) > 0 && name == "" && o.everywhere {
+		return fmt.Errorf("ClusterTDSet %s would apply to no namespace: compare its namespaceSelector with kubectl get namespaces --show-labels", in.clusterTDSets[0].Name)
+	} else if len(in.clusterTDSets) > 0 && name == "" {
+		return fmt.Errorf("ClusterTDSet %s would not apply to the namespace %s", in.clusterTDSets[0].Name, o.namespace)
+	}
 	what, where := "no TDSet", "namespace "+o.namespace
 	if name != "" {
 		what += " named " + name
@@ -147,7 +172,7 @@ func (o *statusOptions) nothingFound(name string) error {
 }
 
 func warnOfUnread(cmd *cobra.Command, found *survey.Survey) {
-	for _, unread := range found.Unread() {
+	for _, unread := range slices.Concat(found.Unread(), found.Conflicts()) {
 		say(cmd.ErrOrStderr(), "warning: %s.", unread)
 	}
 }

@@ -8,6 +8,10 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"schedule.rs/tdset-controller/internal/controller/clustertdset"
+	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/plugin/survey"
 	"schedule.rs/tdset-controller/internal/scaling"
@@ -15,7 +19,7 @@ import (
 )
 
 // writeOverview is status -A: a line for each TDSet, and the sum of what they save.
-func writeOverview(w io.Writer, reports []survey.Report) error {
+func writeOverview(w io.Writer, reports []survey.Report, owners []schedulev1.ClusterTDSet) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAMESPACE\tNAME\tCOUNT\tRULE\tNEXT CHANGE\tWORKLOADS\tLEFT ALONE\tREADY\tSAVED CPU\tSAVED GiB\tSTATUS")
 	for _, r := range reports {
@@ -37,13 +41,27 @@ func writeOverview(w io.Writer, reports []survey.Report) error {
 		writeRow(table, r.Namespace, r.Name, count, cmp.Or(r.Rule, "-"), next, fmt.Sprint(len(r.Workloads)), fmt.Sprint(leftAlone), fmt.Sprintf("%d/%d", ready, size), cpu, memory, verdict(r))
 	}
 	err := table.Flush()
+	for _, ctds := range owners {
+		say(w, "ClusterTDSet %s: %s", ctds.Name, describeOwner(&ctds))
+	}
 	writeSavings(w, sumSavings(reports))
 	return err
 }
 
+func describeOwner(ctds *schedulev1.ClusterTDSet) string {
+	switch ready := meta.FindStatusCondition(ctds.Status.Conditions, status.TypeReady); {
+	case ready == nil || ready.ObservedGeneration != ctds.Generation:
+		return "No controller has reported on it yet. If that lasts, the controller's log says why."
+	case meta.IsStatusConditionTrue(ctds.Status.Conditions, status.TypeStalled):
+		return fmt.Sprintf("Stalled (%s): %s", ready.Reason, ready.Message)
+	default:
+		return fmt.Sprintf("%s. %s", ready.Reason, ready.Message)
+	}
+}
+
 // verdict is the Ready condition's reason, and what else deserves a look.
 func verdict(r survey.Report) string {
-	words := []string{r.Reason}
+	words := []string{cmp.Or(r.Reason, "not applied")}
 	if r.Stalled {
 		words[0] = "Stalled: " + r.Reason
 	}
@@ -62,10 +80,9 @@ func verdict(r survey.Report) string {
 func sumSavings(reports []survey.Report) survey.Report {
 	total := survey.Report{Saved: &schedulev1.Savings{}, SavedInWeek: &survey.Hours{}}
 	for _, r := range reports {
+		total.Trial = r.Trial
 		if r.Saved != nil {
-			total.Saved.Replicas += r.Saved.Replicas
-			total.Saved.CPU.Add(r.Saved.CPU)
-			total.Saved.Memory.Add(r.Saved.Memory)
+			clustertdset.AddSavings(total.Saved, r.Saved)
 		}
 		if r.SavedInWeek != nil {
 			total.SavedInWeek.Add(*r.SavedInWeek)

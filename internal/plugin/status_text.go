@@ -34,6 +34,9 @@ func writeReports(w io.Writer, reports []survey.Report, width int) (err error) {
 			fmt.Fprintln(w)
 		}
 		say(w, "%s/%s %s", r.Namespace, r.Name, describeSchedule(r))
+		if r.ClusterTDSet != "" {
+			say(w, "Its schedule is that of ClusterTDSet %s.", r.ClusterTDSet)
+		}
 		if r.Stalled {
 			say(w, "Stalled (%s): %s", r.Reason, strings.Replace(r.Message, tdsetcontroller.StatusHint(r.Namespace, r.Name), "", 1))
 		} else if r.Reason == survey.NotReported || r.Reason == status.Retrying {

@@ -29,7 +29,7 @@ func validateCommand(c *cluster) *cobra.Command {
 				return err
 			}
 			if in.objects == 0 && len(in.errors) == 0 {
-				in.warnings = append(in.warnings, "the input has no TDSet, Calendar or Book")
+				in.warnings = append(in.warnings, "the input has no TDSet, ClusterTDSet, Calendar or Book")
 			}
 			in.report(cmd.OutOrStdout())
 			summary := fmt.Sprintf("%s checked: %s, %s", plural(in.objects, "object"), plural(len(in.errors), "error"), plural(len(in.warnings), "warning"))

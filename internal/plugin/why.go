@@ -62,7 +62,7 @@ func (c *cluster) resolve(resource, name string) (scaling.Ref, error) {
 		err = fmt.Errorf("the cluster has no kind %q", resource)
 	case kind.Kind == "Pod":
 		err = errors.New("a pod has no size: ask about its Deployment or StatefulSet")
-	case kind.Kind == "TDSet":
+	case kind.Kind == "TDSet" || kind.Kind == "ClusterTDSet":
 		err = fmt.Errorf("ask about one of its workloads, or see them all with: kubectl tdset status %s", name)
 	}
 	return scaling.Ref{GroupKind: kind.GroupKind(), Namespace: c.namespace, Name: name}, err
@@ -107,6 +107,9 @@ func writeExplanation(w io.Writer, e survey.Explanation, namespace string) {
 	switch by := e.By; {
 	case by != nil:
 		say(w, "TDSet %s %s", by.Name, describeSchedule(*by))
+		if by.ClusterTDSet != "" {
+			say(w, "Its schedule is that of ClusterTDSet %s.", by.ClusterTDSet)
+		}
 		if by.HasStages {
 			say(w, "Stage: %s", e.Stage)
 		}
@@ -118,7 +121,9 @@ func writeExplanation(w io.Writer, e survey.Explanation, namespace string) {
 		if by.OverrideUntil != nil {
 			say(w, "To end the override: kubectl tdset override %s --clear -n %s", by.Name, namespace)
 		}
-		if by.Suspended && by.Rule != "" {
+		if by.Suspended && by.Rule != "" && by.ClusterTDSet != "" {
+			say(w, "To end the suspension, as a cluster administrator: kubectl tdset resume %s -A", by.Name)
+		} else if by.Suspended && by.Rule != "" {
 			say(w, "To end the suspension: kubectl tdset resume %s -n %s", by.Name, namespace)
 		}
 	case e.TDSetsUnread && e.OwnSize != nil:
@@ -151,6 +156,8 @@ func advice(e survey.Explanation) string {
 	switch {
 	case e.State == survey.Failed || e.State == survey.NotReady && !isLowered:
 		return fmt.Sprintf("Another count will not help: its pods have to be mended. See: kubectl describe %s/%s", strings.ToLower(e.Kind), e.Name)
+	case e.GraceEnds != nil && by.ClusterTDSet != "":
+		return fmt.Sprintf("Only a cluster administrator can end that sooner, in spec.gracePeriod: kubectl edit ctds %s", by.Name)
 	case e.GraceEnds != nil:
 		return fmt.Sprintf("To end that sooner, shorten spec.gracePeriod: kubectl edit tds %s", by.Name)
 	case isLowered:

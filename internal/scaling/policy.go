@@ -85,6 +85,8 @@ type Revision struct {
 	Claim string
 	// Deleting says that the TDSet is being deleted, and so holds nothing.
 	Deleting bool
+	// FromCluster says that a ClusterTDSet owns the TDSet.
+	FromCluster bool
 }
 
 // Scope is the workloads that a TDSet asks for: one Target, or those that Selector matches.
@@ -188,12 +190,19 @@ func (s Snapshot) whyUnselectable() string {
 	return ""
 }
 
-// strongerFirst puts a named target before a selector, then the older TDSet, then the first by name.
+// strongerFirst puts a named target before a selector, a person's TDSet before a ClusterTDSet's, then the older, then the first by name.
 func strongerFirst(a, b *Policy) int {
 	switch {
 	case a.Selector == nil && b.Selector != nil:
 		return -1
 	case a.Selector != nil && b.Selector == nil:
+		return 1
+	case a.FromCluster && b.FromCluster:
+		// Their ages differ from one namespace to the next, and change when a tenant deletes one.
+		return cmp.Compare(a.Name, b.Name)
+	case b.FromCluster:
+		return -1
+	case a.FromCluster:
 		return 1
 	}
 	return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))

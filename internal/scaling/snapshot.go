@@ -73,8 +73,12 @@ func (s Snapshot) statusOf(p *Policy) *schedulev1.TDSetStatus {
 // isController reports whether the workload runs this controller. Our manifests set the label. IsSelf
 // covers an install that was written by hand, which the exclude annotation would not.
 func (s Snapshot) isController() bool {
-	w := s.Workload.PodOwner()
-	return s.IsSelf || w.Kind == Deployment && w.Labels.Get("app.kubernetes.io/name") == "tdset-controller"
+	return s.IsSelf || s.Workload.PodOwner().HasControllerLabel()
+}
+
+// HasControllerLabel reports whether the object is the Deployment of our own manifests.
+func (o *Object) HasControllerLabel() bool {
+	return o.Kind == Deployment && o.Labels.Get("app.kubernetes.io/name") == "tdset-controller"
 }
 
 // WithReferent adds the workload that the snapshot's own names. It is nil if that is missing or not watched.

@@ -15,8 +15,8 @@ const longestGap = time.Hour
 // Two rules that give an own size of 1 and one of probeSize the same sizes are the same.
 const probeSize = 100
 
-// gaps warns where no window is open for a short while, and the count jumps for it.
-func gaps(spec *schedulev1.TDSetSpec) (warnings []string) {
+// Gaps warns where no window is open for a short while, and the count jumps for it.
+func Gaps(spec *schedulev1.TDSetSpec) (warnings []string) {
 	const inWindow = "window"
 	// UTC keeps clock changes from making gaps of their own.
 	bare := schedulev1.TDSetSpec{DefaultReplica: spec.DefaultReplica, SchedulingConfig: slices.Clone(spec.SchedulingConfig)}

@@ -30,11 +30,11 @@ func TDSet(tds *schedulev1.TDSet, calendars map[string]*schedule.Calendar, table
 		return errs, nil
 	}
 
-	warnings = slices.Concat(unknownKinds(&tds.Spec, table), EmptyStages(&tds.Spec, table), zoneWarnings(tds.Spec.TimeZone))
+	warnings = slices.Concat(unknownKinds(&tds.Spec, table), EmptyStages(&tds.Spec, table), ZoneWarnings(tds.Spec.TimeZone))
 	for _, i := range rules.UnusedWindows() {
 		warnings = append(warnings, fmt.Sprintf("spec.schedulingConfig[%d]: this window never decides, because it never opens or earlier ones always cover it: the first open window wins", i))
 	}
-	warnings = append(warnings, gaps(&tds.Spec)...)
+	warnings = append(warnings, Gaps(&tds.Spec)...)
 	for i, e := range tds.Spec.Exceptions {
 		if calendar, found := calendars[e.Calendar]; e.Calendar != "" && calendar == nil {
 			problem := "was not found"
@@ -86,8 +86,8 @@ func CalendarExpiry(name string, calendar *schedule.Calendar, now time.Time) str
 	}
 }
 
-// zoneWarnings is for the valid names that seldom mean what people take them to.
-func zoneWarnings(name string) []string {
+// ZoneWarnings is for the valid names that seldom mean what people take them to.
+func ZoneWarnings(name string) []string {
 	cities := map[string]string{"EST": "America/New_York", "MST": "America/Denver, or America/Phoenix"}
 	if cities[name] != "" {
 		return []string{fmt.Sprintf("spec.timeZone: %s has no summer time, so in July the schedule may run an hour late: write a place such as %s", name, cities[name])}

@@ -33,6 +33,16 @@ tests:
       - {eval_time: 8m, expr: &firing 'count by (alertname) (ALERTS{alertstate="firing"})', exp_samples: [{labels: '{alertname="TDSetMorningFailed"}', value: 1}]}
       - {eval_time: 12m, expr: *firing}
 
+  - name: two ClusterTDSets are stalled, one of them only by its TDSets
+    interval: 1m
+    input_series:
+      - {series: 'tdset_leader{job="a/tdset-controller"}', values: 1x20}
+      - {series: 'tdset_cluster_stalled{job="a/tdset-controller", name="nights", reason="Forbidden"}', values: 1x10 stale}
+      - {series: 'tdset_cluster_stalled{job="a/tdset-controller", name="weekends", reason="TDSetsStalled"}', values: 1x10 stale}
+    promql_expr_test:
+      - {eval_time: 4m, expr: *firing}
+      - {eval_time: 8m, expr: *firing, exp_samples: [{labels: '{alertname="ClusterTDSetStalled"}', value: 1}]}
+
   - name: another stall, seen by two replicas
     interval: 1m
     input_series:

@@ -125,3 +125,32 @@ subjects:
   - {kind: ServiceAccount, name: {{ include "tdset-controller.name" $ }}, namespace: {{ quote $.Release.Namespace }}}
 {{- end }}
 {{- end }}
+{{- /* An install that is confined to namespaces serves no ClusterTDSets. */}}
+{{- if not .Values.namespaces }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "tdset-controller.name" . }}-clustertdsets
+rules:
+  - apiGroups: [schedule.rs]
+    resources: [clustertdsets]
+    verbs: [get, list, watch]
+  - apiGroups: [schedule.rs]
+    resources: [clustertdsets/status, clustertdsets/finalizers]
+    verbs: [update]
+  - apiGroups: [schedule.rs]
+    resources: [tdsets]
+    verbs: [create, update, delete]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ include "tdset-controller.name" . }}-clustertdsets
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ include "tdset-controller.name" . }}-clustertdsets}
+subjects:
+  - {kind: ServiceAccount, name: {{ include "tdset-controller.name" . }}, namespace: {{ quote .Release.Namespace }}}
+{{- end }}

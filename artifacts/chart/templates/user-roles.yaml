@@ -6,7 +6,7 @@ metadata:
   labels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}
 rules:
   - apiGroups: [schedule.rs]
-    resources: [tdsets, calendars]
+    resources: [tdsets, clustertdsets, calendars]
     verbs: [get, list, watch]
   - apiGroups: [christianb93.github.com]
     resources: [books, books/scale]

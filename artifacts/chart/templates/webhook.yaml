@@ -70,7 +70,7 @@ webhooks:
     failurePolicy: Ignore
     timeoutSeconds: 5
     rules:
-      - {apiGroups: [schedule.rs], apiVersions: [v1], resources: [tdsets], operations: [CREATE, UPDATE]}
+      - {apiGroups: [schedule.rs], apiVersions: [v1], resources: [tdsets{{ if and (eq $verb "validate") (not $.Values.namespaces) }}, clustertdsets{{ end }}], operations: [CREATE, UPDATE]}
     {{- include "tdset-controller.called" (dict "root" $ "path" (printf "/%s-tdset" $verb) "caBundle" $caBundle) }}
   {{- if and $.Values.webhook.guard (eq $verb "mutate") }}
   {{- $kinds := concat (list (dict "apiGroup" "apps" "resource" "deployments") (dict "apiGroup" "apps" "resource" "statefulsets") (dict "apiGroup" "christianb93.github.com" "resource" "books")) $.Values.otherKinds }}

@@ -1,4 +1,4 @@
-// Package admission is the optional webhooks: two for TDSets, and the guard for the workloads that they hold.
+// Package admission is the optional webhooks: two for TDSets, of which one checks ClusterTDSets too, and the guard for the workloads that they hold.
 package admission
 
 import (
@@ -16,6 +16,8 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"schedule.rs/tdset-controller/internal/controller/clustertdset"
+	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/controller/tdset"
 	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/validation"
@@ -36,8 +38,8 @@ type Hooks struct {
 // Handler serves all three.
 func Handler(h Hooks) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("/validate-tdset", admit(h.validate))
-	mux.Handle("/mutate-tdset", admit(recordUser))
+	mux.Handle("/validate-tdset", admit(h.validate, h.validateCluster))
+	mux.Handle("/mutate-tdset", admit(recordUser, nil))
 	mux.Handle("/mutate-workload", webhook.Admit(h.guard))
 	return mux
 }
@@ -48,10 +50,12 @@ type change struct {
 	old, tds schedulev1.TDSet
 }
 
-func admit(decide func(context.Context, *change) webhook.Verdict) http.Handler {
+func admit(decide func(context.Context, *change) webhook.Verdict, decideCluster func(*admissionv1.AdmissionRequest) webhook.Verdict) http.Handler {
 	return webhook.Admit(func(ctx context.Context, request *admissionv1.AdmissionRequest) webhook.Verdict {
 		if request.Operation == admissionv1.Delete || request.SubResource != "" {
 			return webhook.Verdict{}
+		} else if request.Kind.Kind == clustertdset.Kind.Kind && decideCluster != nil {
+			return decideCluster(request)
 		}
 		c := change{user: request.UserInfo.Username}
 		err := utiljson.Unmarshal(request.Object.Raw, &c.tds)
@@ -84,18 +88,15 @@ func (h Hooks) validate(ctx context.Context, c *change) webhook.Verdict {
 	calendars, _ := caches.Policies.Calendars.For(&c.tds.Spec)
 	errs, warnings := validation.TDSet(&c.tds, calendars, h.Client.Table, time.Now())
 	if isUpdate && len(errs) > 0 {
-		// An error that the stored TDSet has too becomes a warning, so that an override can still be set.
 		stored, _ := validation.TDSet(&c.old, calendars, h.Client.Table, time.Now())
-		errs = slices.DeleteFunc(errs, func(err *field.Error) bool {
-			isStored := slices.ContainsFunc(stored, func(s *field.Error) bool { return s.Error() == err.Error() })
-			if isStored {
-				warnings = append(warnings, err.Error())
-			}
-			return isStored
-		})
+		errs, warnings = excuseStored(errs, stored, warnings)
 	}
 	if len(errs) > 0 {
 		return webhook.Verdict{Refusal: apierrors.NewInvalid(tdset.Kind.GroupKind(), c.tds.Name, errs), Warnings: warnings}
+	}
+	if policy.IsFromCluster(&c.tds) {
+		// Its ClusterTDSet has had the other warnings, which the controller would only log once for each namespace.
+		return webhook.Verdict{Warnings: tenantWarnings(caches, c)}
 	}
 	if watched {
 		ctx, cancel := context.WithTimeout(ctx, lookUpTimeout)
@@ -103,6 +104,18 @@ func (h Hooks) validate(ctx context.Context, c *change) webhook.Verdict {
 		warnings = append(warnings, clusterWarnings(ctx, h.Client, caches, &c.tds)...)
 	}
 	return webhook.Verdict{Warnings: warnings}
+}
+
+// excuseStored turns each error that the stored object has too into a warning, so that an override can still be set.
+func excuseStored(errs, stored field.ErrorList, warnings []string) (fresh field.ErrorList, _ []string) {
+	for _, err := range errs {
+		if slices.ContainsFunc(stored, func(s *field.Error) bool { return s.Error() == err.Error() }) {
+			warnings = append(warnings, err.Error())
+		} else {
+			fresh = append(fresh, err)
+		}
+	}
+	return fresh, warnings
 }
 
 // cachesFor returns some caches even for a namespace that is not watched, since each has all Calendars.
@@ -121,7 +134,7 @@ func (h Hooks) cachesFor(namespace string) (caches *workload.Caches, watched boo
 func recordUser(_ context.Context, c *change) webhook.Verdict {
 	const key = schedulev1.OverrideByAnnotation
 	user, isSet := c.old.Annotations[key]
-	if c.old.Spec.Suspend != c.tds.Spec.Suspend || !equality.Semantic.DeepEqual(c.old.Spec.Override, c.tds.Spec.Override) {
+	if c.old.Spec.Suspend != c.tds.Spec.Suspend || !equality.Semantic.DeepEqual(c.old.Spec.Override, c.tds.Spec.Override) && !isCutBack(c) {
 		user, isSet = c.user, true
 	}
 	op := webhook.Operation{Op: "add", Path: "/metadata/annotations/" + strings.ReplaceAll(key, "/", "~1"), Value: user}

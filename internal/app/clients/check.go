@@ -67,6 +67,25 @@ func (c *Cluster) CheckNamespace(ctx context.Context, namespace string) error {
 	return nil
 }
 
+// CheckClusterTDSets returns why they cannot be served, or "". The controller then runs on without them.
+// An error means that it is not known.
+func (c *Cluster) CheckClusterTDSets(ctx context.Context, namespace string) (whyNot string, _ error) {
+	if namespace != metav1.NamespaceAll {
+		return "the controller is confined by --namespace", nil
+	}
+	for _, resource := range []schema.GroupVersionResource{schedulev1.SchemeGroupVersion.WithResource("clustertdsets"), corev1.SchemeGroupVersion.WithResource("namespaces")} {
+		switch err := c.checkReadable(ctx, resource, namespace); {
+		case apierrors.IsNotFound(err):
+			return "their CRD is missing: " + installCRDs, nil
+		case apierrors.IsForbidden(err):
+			return err.Error() + ": grant the roles in artifacts/deploy/rbac.yaml", nil
+		case err != nil:
+			return "", err
+		}
+	}
+	return "", nil
+}
+
 // Explain adds the cure to the error of a request made at start-up.
 func (c *Cluster) Explain(err error) error {
 	switch {

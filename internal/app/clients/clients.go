@@ -110,12 +110,20 @@ func New(opts Options, table scaling.Table) (*Cluster, error) {
 	return cluster, errors.Join(errs[:]...)
 }
 
+// OwnNamespace returns that of the controller's pod, or "" if it runs outside a cluster.
+func (c *Cluster) OwnNamespace() string {
+	if os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
+		return ""
+	}
+	return c.Namespace
+}
+
 // Self guesses the controller's Deployment from its pod's name:
 // the pod scaler-5d4f8-x2k9q belongs to the Deployment scaler.
 func (c *Cluster) Self() cache.ObjectName {
 	host, _ := os.Hostname()
 	parts := strings.Split(host, "-")
-	if os.Getenv("KUBERNETES_SERVICE_HOST") == "" || len(parts) < 3 {
+	if c.OwnNamespace() == "" || len(parts) < 3 {
 		return cache.ObjectName{}
 	}
 	return cache.NewObjectName(c.Namespace, strings.Join(parts[:len(parts)-2], "-"))

@@ -42,13 +42,16 @@ type Set struct {
 	ConfigMaps coreinformers.ConfigMapIndexInformer
 	// These hold every object, but trimmed.
 	Deployments, StatefulSets, HPAs cache.TypedSharedIndexInformer[*scaling.Object]
+	// These two are nil if ClusterTDSets are not served.
+	ClusterTDSets scheduleinformers.TypedClusterTDSetInformer
+	Namespaces    coreinformers.NamespaceIndexInformer
 }
 
 // New returns informers that have not started.
 //
 // Our own kinds come from the generated factory. The built-in ones are made one by one, because
 // client-go's factory imports the informer of every kind there is, which is a fifth of the first build.
-func New(kube kubernetes.Interface, custom versioned.Interface, namespace string) *Set {
+func New(kube kubernetes.Interface, custom versioned.Interface, namespace string, withClusterTDSets bool) *Set {
 	// A resync would replay the cache on a timer. Each object has an alarm instead.
 	const noResync = 0
 	name := trace.InformerName()
@@ -59,7 +62,7 @@ func New(kube kubernetes.Interface, custom versioned.Interface, namespace string
 	}
 	managed := internalinterfaces.InformerOptions{InformerName: name, TweakListOptions: func(o *metav1.ListOptions) { o.LabelSelector = owned.Managed.String() }}
 	trimmed := cache.NewTypedSharedIndexInformer[*scaling.Object]
-	return &Set{
+	s := &Set{
 		Namespace:    namespace,
 		TDSets:       factory.Schedule().V1().TDSets(),
 		Calendars:    factory.Schedule().V1().Calendars(),
@@ -70,6 +73,11 @@ func New(kube kubernetes.Interface, custom versioned.Interface, namespace string
 		StatefulSets: trimmed(appsinformers.NewStatefulSetInformerWithOptions(kube, namespace, all())),
 		HPAs:         trimmed(autoscalinginformers.NewHorizontalPodAutoscalerInformerWithOptions(kube, namespace, all())),
 	}
+	if withClusterTDSets {
+		s.ClusterTDSets = factory.Schedule().V1().ClusterTDSets()
+		s.Namespaces = coreinformers.NewTypedNamespaceInformerWithOptions(kube, internalinterfaces.InformerOptions{InformerName: name})
+	}
+	return s
 }
 
 // All returns the informers, each with the name of its resource.
@@ -77,11 +85,15 @@ func (s *Set) All() []inspector.Informer {
 	named := func(resource string, informer cache.SharedInformer) inspector.Informer {
 		return inspector.Informer{Resource: resource, SharedInformer: informer}
 	}
-	return []inspector.Informer{
+	all := []inspector.Informer{
 		named("tdsets", s.TDSets.Informer()), named("calendars", s.Calendars.Informer()), named("books", s.Books.Informer()),
 		named("deployments", s.Deployments), named("statefulsets", s.StatefulSets), named("horizontalpodautoscalers", s.HPAs),
 		named("services", s.Services), named("configmaps", s.ConfigMaps),
 	}
+	if s.ClusterTDSets != nil {
+		all = append(all, named("clustertdsets", s.ClusterTDSets.Informer()), named("namespaces", s.Namespaces))
+	}
+	return all
 }
 
 // OwnedDeployment returns the whole of a Deployment that a TDSet or a Book owns.

@@ -74,7 +74,11 @@ func (k *Keeper) run(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		k.reportStale(err)
+		if errors.Is(err, errClusterTDSetsCame) {
+			klog.InfoS(err.Error())
+		} else {
+			k.reportStale(err)
+		}
 		pause(ctx, backOff.Step())
 	}
 }

@@ -6,12 +6,15 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/tools/cache"
 
 	"schedule.rs/tdset-controller/internal/app/clients"
 	"schedule.rs/tdset-controller/internal/app/options"
 	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/observe/inspector"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	schedulelisters "schedule.rs/tdset-controller/pkg/generated/listers/schedule/v1"
+	"schedule.rs/tdset-controller/pkg/schedule"
 )
 
 // Keepers has one Keeper for each --namespace.
@@ -58,10 +61,28 @@ func (keepers Keepers) TDSetListers() (listers []schedulelisters.TDSetLister) {
 	return listers
 }
 
+// ClusterTDSets is for the metrics.
+func (keepers Keepers) ClusterTDSets() (all []*schedulev1.ClusterTDSet) {
+	for _, s := range keepers.current() {
+		if s.ClusterTDSets != nil {
+			all = append(all, s.ClusterTDSets.All()...)
+		}
+	}
+	return all
+}
+
 // Inspected is for the inspector.
 func (keepers Keepers) Inspected() (inspected []inspector.Scope) {
 	for _, s := range keepers.current() {
-		inspected = append(inspected, inspector.Scope{Informers: s.Informers.All(), Schedule: s.Policies.Schedule})
+		inspected = append(inspected, inspector.Scope{Informers: s.Informers.All(), Schedule: s.schedule})
 	}
 	return inspected
+}
+
+// schedule takes a name with no namespace for a ClusterTDSet's.
+func (s *Scope) schedule(name cache.ObjectName) *schedule.Schedule {
+	if name.Namespace == "" && s.ClusterTDSets != nil {
+		return s.ClusterTDSets.Schedule(name)
+	}
+	return s.Policies.Schedule(name)
 }

@@ -5,11 +5,17 @@ package scopes
 import (
 	"context"
 	"errors"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/klog/v2"
 
 	"schedule.rs/tdset-controller/internal/app/clients"
 	"schedule.rs/tdset-controller/internal/app/informers"
 	"schedule.rs/tdset-controller/internal/app/options"
 	"schedule.rs/tdset-controller/internal/controller/book"
+	"schedule.rs/tdset-controller/internal/controller/clustertdset"
 	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/kube/owned"
@@ -24,6 +30,8 @@ type Scope struct {
 	Policies  *policy.Store
 	Workloads *workload.Caches
 	Books     *book.Reconciler
+	// ClusterTDSets is nil if they are not served.
+	ClusterTDSets *clustertdset.Reconciler
 
 	// InUse ends when the scope is retired, and its informers stop.
 	InUse  context.Context
@@ -34,7 +42,11 @@ type Scope struct {
 
 // Start returns a Scope once its caches are full. It lasts until ctx ends.
 func Start(ctx context.Context, cluster *clients.Cluster, namespace string, opts options.Options) (*Scope, error) {
-	shared := informers.New(cluster.Watch.Kube, cluster.Watch.Custom, namespace)
+	whyNot, err := cluster.CheckClusterTDSets(ctx, namespace)
+	if err != nil {
+		return nil, err
+	}
+	shared := informers.New(cluster.Watch.Kube, cluster.Watch.Custom, namespace, whyNot == "")
 	children, childrenErr := owned.NewKinds(cluster.Kube, shared.Services, shared.ConfigMaps, shared.Deployments, shared.OwnedDeployment)
 	policies, policiesErr := policy.NewStore(shared.TDSets, shared.Calendars.Lister(), opts.Finalizer, opts.Table)
 	workloads, workloadsErr := workload.NewCaches(policies, map[*scaling.Kind]workload.Informer{
@@ -44,11 +56,20 @@ func Start(ctx context.Context, cluster *clients.Cluster, namespace string, opts
 	if err := errors.Join(childrenErr, policiesErr, workloadsErr, booksErr); err != nil {
 		return nil, err
 	}
+	var clusterTDSets *clustertdset.Reconciler
+	if whyNot == "" {
+		if clusterTDSets, err = clustertdset.New(cluster.Kube, cluster.Custom, shared.ClusterTDSets, shared.Namespaces, policies, cluster.OwnNamespace()); err != nil {
+			return nil, err
+		}
+		policies.Owners = clusterTDSets
+	} else {
+		klog.InfoS("Running without ClusterTDSets", "namespace", namespace, "cause", whyNot)
+	}
 
 	inUse, retire := context.WithCancel(ctx)
 	trusted, distrust := context.WithCancelCause(inUse)
 	// The transport sees outages. The informers see refusals, and objects that do not decode.
-	err := shared.Start(clients.OnWatchFailure(inUse, distrust), distrust)
+	err = shared.Start(clients.OnWatchFailure(inUse, distrust), distrust)
 	if err == nil {
 		err = shared.WaitUntilFull(trusted)
 	}
@@ -56,8 +77,24 @@ func Start(ctx context.Context, cluster *clients.Cluster, namespace string, opts
 		retire()
 		return nil, err
 	}
+	if clusterTDSets == nil && namespace == metav1.NamespaceAll {
+		go awaitClusterTDSets(trusted, cluster, distrust)
+	}
 	return &Scope{
-		Cluster: cluster, Informers: shared, Children: children, Policies: policies, Workloads: workloads, Books: books,
+		Cluster: cluster, Informers: shared, Children: children, Policies: policies, Workloads: workloads, Books: books, ClusterTDSets: clusterTDSets,
 		InUse: inUse, retire: retire, trusted: trusted,
 	}, nil
+}
+
+var errClusterTDSetsCame = errors.New("ClusterTDSets can be served now")
+
+// awaitClusterTDSets has the scope replaced once the CRD and the rights are there. It polls, since no watch shows a new right.
+func awaitClusterTDSets(ctx context.Context, cluster *clients.Cluster, replace func(error)) {
+	err := wait.PollUntilContextCancel(ctx, 10*time.Second, false, func(ctx context.Context) (bool, error) {
+		whyNot, err := cluster.CheckClusterTDSets(ctx, metav1.NamespaceAll)
+		return err == nil && whyNot == "", nil
+	})
+	if err == nil {
+		replace(errClusterTDSetsCame)
+	}
 }

@@ -67,8 +67,17 @@ func targetOf(tds *schedulev1.TDSet) scaling.Ref {
 // claims a TDSet within moments, so this is the policy as it is once that is done.
 func Compile(tds *schedulev1.TDSet, calendars *Calendars, table scaling.Table, now time.Time) *Compiled {
 	c := compile(tds, calendars, table).evaluate(&tds.Spec, calendars, now)
-	c.Deleting, c.ClaimedKinds = tds.DeletionTimestamp != nil, c.CustomKinds()
+	c.Deleting, c.FromCluster, c.ClaimedKinds = tds.DeletionTimestamp != nil, IsFromCluster(tds), c.CustomKinds()
 	return &c
+}
+
+// IsOverridden reports whether a TDSet has an override that has not ended.
+func IsOverridden(tds *schedulev1.TDSet, now time.Time) bool {
+	if tds.Spec.Override == nil {
+		return false
+	}
+	until, err := time.Parse(time.RFC3339, tds.Spec.Override.Until)
+	return err == nil && now.Before(until)
 }
 
 // Plan yields the decision at from, and each later one before until.

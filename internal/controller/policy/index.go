@@ -58,6 +58,11 @@ func (s *Store) WithContainerFor(obj metav1.Object) []cache.ObjectName {
 	return nil
 }
 
+// WithSelectorIn returns the TDSets of a namespace that have a selector.
+func (s *Store) WithSelectorIn(namespace string) []cache.ObjectName {
+	return s.lookUp(bySelector, namespace)
+}
+
 // All returns every TDSet.
 func (s *Store) All() (names []cache.ObjectName) {
 	for _, key := range s.index.ListKeys() {

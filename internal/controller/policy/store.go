@@ -27,6 +27,8 @@ type Store struct {
 	// UseFinalizer is the --finalizer flag.
 	UseFinalizer bool
 	Table        scaling.Table
+	// Owners is nil if ClusterTDSets are not served.
+	Owners Owners
 
 	index cache.TypedIndexer[*schedulev1.TDSet]
 	// entries maps a TDSet's name to its *entry.
@@ -73,7 +75,8 @@ func (s *Store) For(tds *schedulev1.TDSet, now time.Time) *Compiled {
 		c.Claim, c.ClaimedKinds = kinds, ClaimOf(tds).GroupKinds()
 	}
 	c.Unclaimed = s.UseFinalizer && !slices.Contains(tds.Finalizers, finalizer) || c.HasCustomTarget() && !c.Claims(c.Target.GroupKind)
-	if c.Deleting = tds.DeletionTimestamp != nil; c.Revision != e.current.Revision {
+	c.Deleting, c.FromCluster = tds.DeletionTimestamp != nil, IsFromCluster(tds)
+	if c.Revision != e.current.Revision {
 		e.current = new(c)
 	}
 	return e.current
@@ -95,9 +98,15 @@ func (s *Store) WithCandidates(snapshot scaling.Snapshot, now time.Time) scaling
 	for _, name := range append(s.lookUp(byTarget, ref.String()), s.lookUp(bySelector, ref.Namespace)...) {
 		names = append(names, name.Name)
 	}
+	if s.Owners != nil {
+		names = append(names, s.Owners.Names()...)
+	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if tds, found := s.TDSets.Get(cache.NewObjectName(ref.Namespace, name)); found {
+		key := cache.NewObjectName(ref.Namespace, name)
+		if standIn := s.StandIn(key, now); standIn != nil {
+			snapshot = snapshot.WithCandidate(&standIn.Policy, &schedulev1.TDSetStatus{})
+		} else if tds, found := s.TDSets.Get(key); found {
 			snapshot = snapshot.WithCandidate(&s.For(tds, now).Policy, &tds.Status)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/kube/status"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	schedulelisters "schedule.rs/tdset-controller/pkg/generated/listers/schedule/v1"
@@ -83,9 +84,7 @@ func collect(out chan<- prometheus.Metric, tds *schedulev1.TDSet) {
 	if c := meta.FindStatusCondition(seen.Conditions, status.TypeReconciling); c != nil && c.Reason == status.Retrying {
 		report(retrying, 1)
 	}
-	if o := tds.Spec.Override; o != nil {
-		if until, err := time.Parse(time.RFC3339, o.Until); err == nil && time.Now().Before(until) {
-			report(overridden, 1)
-		}
+	if policy.IsOverridden(tds, time.Now()) {
+		report(overridden, 1)
 	}
 }

@@ -53,6 +53,11 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 	defer r.QueueReport(name, 0)
 
 	// 1. Read, from the cache.
+	if standIn := r.Policies.StandIn(name, now); standIn != nil {
+		// A ClusterTDSet is about to create the TDSet. Should that fail, this alarm still wakes the workloads.
+		r.queueWorkloads(ctx, name, standIn.Scope)
+		return standIn.Until, nil
+	}
 	tds, found := r.Policies.TDSets.Get(name)
 	if !found {
 		// The garbage collector removes the children. Workloads that it held now have no holder.
@@ -109,5 +114,5 @@ func (r *Reconciler) owner(tds *schedulev1.TDSet, changes *events.List) owned.Ow
 // which calls for no reconcile.
 func OnlyStatusWritten(old, tds *schedulev1.TDSet) bool {
 	return old.UID == tds.UID && old.Generation == tds.Generation && tds.Status.ObservedGeneration == tds.Generation &&
-		policy.ClaimOf(old).Equal(policy.ClaimOf(tds))
+		policy.ClaimOf(old).Equal(policy.ClaimOf(tds)) && policy.IsFromCluster(old) == policy.IsFromCluster(tds)
 }

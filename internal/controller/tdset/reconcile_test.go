@@ -156,7 +156,7 @@ func fakeReconciler(t *testing.T, tds *schedulev1.TDSet, exists []runtime.Object
 		kube.PrependReactor(verb, "*", record)
 		custom.PrependReactor(verb, "*", record)
 	}
-	shared := informers.New(kube, custom, metav1.NamespaceAll)
+	shared := informers.New(kube, custom, metav1.NamespaceAll, false)
 	children, childrenErr := owned.NewKinds(kube, shared.Services, shared.ConfigMaps, shared.Deployments, shared.OwnedDeployment)
 	policies, policiesErr := policy.NewStore(shared.TDSets, shared.Calendars.Lister(), true, scaling.Table{})
 	caches, cachesErr := workload.NewCaches(policies, map[*scaling.Kind]workload.Informer{

@@ -5,6 +5,7 @@
 package events
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -56,7 +57,8 @@ func (l *List) NewStall(before, after []metav1.Condition) {
 func (l List) Send(ctx context.Context, client corev1client.EventsGetter, kind schema.GroupVersionKind, obj metav1.Object) (unsent List, _ error) {
 	logger := klog.FromContext(ctx)
 	for i, e := range l {
-		_, err := client.Events(obj.GetNamespace()).Create(ctx, &corev1.Event{
+		// Kubernetes keeps the Events of cluster-scoped objects in the namespace default.
+		_, err := client.Events(cmp.Or(obj.GetNamespace(), metav1.NamespaceDefault)).Create(ctx, &corev1.Event{
 			ObjectMeta: metav1.ObjectMeta{Name: util.GenerateEventName(obj.GetName(), e.Time.UnixNano())},
 			InvolvedObject: corev1.ObjectReference{
 				APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Namespace: obj.GetNamespace(), Name: obj.GetName(), UID: obj.GetUID(),

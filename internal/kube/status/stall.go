@@ -28,6 +28,7 @@ const (
 	PageTooBig       = "PageTooBig"
 	RolloutStuck     = "RolloutStuck"
 	PodsNotReady     = "PodsNotReady"
+	TDSetsStalled    = "TDSetsStalled"
 )
 
 // LeavesScalingOn reports whether a TDSet that is stalled for this reason still

@@ -81,7 +81,7 @@ function draw(state) {
   if (followed()) byId("followed").textContent = followed().replace("/", " ") + ": what happened, in UTC";
 
   const week = byId("week");
-  week.hidden = !followed().startsWith("TDSet/");
+  week.hidden = !/^(Cluster)?TDSet\//.test(followed());
   const lastStep = state.steps.at(-1)?.at ?? "";
   if (!week.hidden && changed("week", [followed(), lastStep])) {
     week.src = "week.svg?" + new URLSearchParams({ object: followed(), after: lastStep });

@@ -26,7 +26,7 @@ const maxListed = 200
 // Scope is the caches of one namespace, or of all.
 type Scope struct {
 	Informers []Informer
-	// Schedule returns nil for a TDSet that is missing or invalid.
+	// Schedule returns nil for a TDSet or a ClusterTDSet that is missing or invalid.
 	Schedule func(tdset cache.ObjectName) *schedule.Schedule
 }
 
@@ -107,7 +107,7 @@ func (i inspector) state(w http.ResponseWriter, r *http.Request) {
 					ReflectorVersion: informer.LastSyncResourceVersion(), CacheVersion: informer.GetStore().LastStoreSyncResourceVersion()})
 			}
 			s.Caches[row].Objects += len(keys)
-			kind := map[string]string{"tdsets": "TDSet", "books": "Book"}[informer.Resource]
+			kind := map[string]string{"tdsets": "TDSet", "clustertdsets": "ClusterTDSet", "books": "Book"}[informer.Resource]
 			for _, key := range keys {
 				if kind != "" && strings.Contains(key, r.FormValue("filter")) {
 					s.Objects = append(s.Objects, kind+"/"+key)

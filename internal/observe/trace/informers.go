@@ -54,6 +54,13 @@ func Handled[K fmt.Stringer](kind string, name K, change string, obj metav1.Obje
 	r.totals.Handled++
 }
 
+// Ignored records that a handler queued nothing for an update. That is of interest only in the object's own history.
+func Ignored(kind string, obj metav1.Object) {
+	if recorder != nil && reflect.TypeOf(obj).Elem().Name() == kind {
+		Handled(kind, cache.MetaObjectToName(obj), "updated", obj, "")
+	}
+}
+
 // Watch is what is seen of one resource's informers from outside.
 type Watch struct {
 	// Requests counts the reflector's, and Last describes the latest.

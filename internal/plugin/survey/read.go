@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/kubernetes"
 
+	"schedule.rs/tdset-controller/internal/controller/clustertdset"
 	"schedule.rs/tdset-controller/internal/controller/workload"
 	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
@@ -41,9 +42,12 @@ type Query struct {
 
 // Trial is objects from a file.
 type Trial struct {
-	TDSets    []schedulev1.TDSet
-	Calendars []schedulev1.Calendar
+	TDSets        []schedulev1.TDSet
+	ClusterTDSets []schedulev1.ClusterTDSet
+	Calendars     []schedulev1.Calendar
 }
+
+func (t Trial) isEmpty() bool { return t.TDSets == nil && t.ClusterTDSets == nil }
 
 // facts is what was read from the cluster.
 type facts struct {
@@ -57,6 +61,8 @@ type facts struct {
 	table scaling.Table
 	// missing has the kinds that were looked for, and that the cluster cannot scale.
 	missing map[schema.GroupKind]error
+
+	conflicts []string
 
 	// unread says what could not be read, and what follows from that.
 	unread                        []string
@@ -77,7 +83,7 @@ func (f *facts) couldNotRead(what, so string, err error) {
 func (r Reader) Read(ctx context.Context, q Query) (*Survey, error) {
 	f := &facts{table: r.Workloads.Table, missing: map[schema.GroupKind]error{}, unreadKinds: map[schema.GroupKind]error{}}
 	list, err := r.Custom.ScheduleV1().TDSets(q.Namespace).List(ctx, metav1.ListOptions{})
-	switch isTrial := q.Trial.TDSets != nil; {
+	switch isTrial := !q.Trial.isEmpty(); {
 	case err == nil:
 		f.tdsets = list.Items
 	case apierrors.IsNotFound(err) && isTrial:
@@ -93,9 +99,19 @@ func (r Reader) Read(ctx context.Context, q Query) (*Survey, error) {
 		return nil, err
 	}
 	all := slices.Concat(f.tdsets, q.Trial.TDSets)
+	for _, ctds := range q.Trial.ClusterTDSets {
+		all = append(all, *clustertdset.Template(&ctds))
+	}
 
 	r.readCalendars(ctx, f, all, q.Trial.Calendars)
 	r.readWorkloads(ctx, f, q, all)
+	if q.Trial.ClusterTDSets != nil {
+		namespaces, err := r.readNamespaces(ctx, q.Namespace)
+		if err != nil {
+			return nil, fmt.Errorf("a ClusterTDSet cannot be tried without the namespaces' labels: %w", err)
+		}
+		q.Trial.TDSets = slices.Concat(q.Trial.TDSets, f.childrenOf(q.Trial, namespaces))
+	}
 	if budgets, err := r.Kube.PolicyV1().PodDisruptionBudgets(q.Namespace).List(ctx, metav1.ListOptions{}); err == nil {
 		f.budgets = budgets.Items
 	} else {

@@ -14,6 +14,8 @@ import (
 type Report struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
+	// ClusterTDSet names the owner, if there is one.
+	ClusterTDSet string `json:"clusterTDSet,omitempty"`
 	// Trial says that the TDSet comes from a file.
 	Trial bool `json:"trial,omitempty"`
 	// Replicas is the count. It is nil for the own size, and for a RelativeCount.

@@ -28,7 +28,8 @@ type Survey struct {
 	now        time.Time
 	namespaces map[string]*namespace
 	// all has the TDSets by namespace and name.
-	all []*tdset
+	all     []*tdset
+	isTrial bool
 }
 
 // namespace is what lies in one.
@@ -57,7 +58,7 @@ type subject struct {
 }
 
 func newSurvey(f *facts, trial Trial, now time.Time) *Survey {
-	s := &Survey{facts: f, now: now, namespaces: map[string]*namespace{}}
+	s := &Survey{facts: f, now: now, namespaces: map[string]*namespace{}, isTrial: !trial.isEmpty()}
 	s.addTDSets(trial)
 	for _, o := range f.objects {
 		if o.DeletionTimestamp != nil {
@@ -214,11 +215,13 @@ func (n *namespace) decide(now time.Time) {
 // Unread says what could not be read.
 func (s *Survey) Unread() []string { return s.unread }
 
+// Conflicts names the namespaces that a ClusterTDSet of the trial would leave out.
+func (s *Survey) Conflicts() []string { return s.conflicts }
+
 // Reports returns one for each TDSet of a name, or for all if that is "". In a trial, only the file's count.
 func (s *Survey) Reports(name string) (reports []Report) {
-	isTrial := slices.ContainsFunc(s.all, func(t *tdset) bool { return t.isTrial })
 	for _, t := range s.all {
-		if t.isTrial == isTrial && (name == "" || name == t.Name) {
+		if t.isTrial == s.isTrial && (name == "" || name == t.Name) {
 			reports = append(reports, s.report(t))
 		}
 	}
@@ -276,6 +279,9 @@ func (s *Survey) heading(t *tdset) Report {
 		Namespace: t.Namespace, Name: t.Name, Trial: t.isTrial, Replicas: scaling.CountOf(p.Decision), Rule: p.Rule, Suspended: p.Suspended,
 		Workloads: []Workload{}, Unread: s.unread, IsCap: p.Selector != nil, OwnsTarget: p.OwnsTarget,
 		RelativeCount: scaling.RelativeOf(p.Decision), HasStages: len(t.Spec.Stages) > 0,
+	}
+	if p.FromCluster {
+		r.ClusterTDSet = t.Name
 	}
 	if o := t.Spec.Override; o != nil && p.Rule == "override" {
 		// An override that applies has a valid end.

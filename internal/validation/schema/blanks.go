@@ -43,6 +43,8 @@ func (k *Kind) Blanks(data []byte) (warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("%s: it is blank, which means %s: give it a value, or leave it out", path, means))
 		} else if value == nil && strings.HasPrefix(path, "spec.selector.matchLabels.") {
 			warnings = append(warnings, path+": it is blank, so the selector loses this label, and with no other it selects every workload: give it a value")
+		} else if value == nil && strings.HasPrefix(path, "spec.namespaceSelector.matchLabels.") {
+			warnings = append(warnings, path+": it is blank, so the selector loses this label, and with no other it selects every namespace: give it a value")
 		} else if kind := k.at(path).Type; value == nil && kind != "object" && kind != "array" {
 			warnings = append(warnings, path+": it is blank, so it counts as left out: give it a value, or leave it out")
 		}

@@ -42,6 +42,16 @@ func Zone(name string) string {
 	return phrase(guesses[0])
 }
 
+// ZoneInAnyCase returns the zone that a name stands for if letter case does not count, or else the name.
+func ZoneInAnyCase(name string) string {
+	for zone := range strings.FieldsSeq(zones) {
+		if strings.EqualFold(zone, name) {
+			return zone
+		}
+	}
+	return name
+}
+
 // isSlip reports whether one letter is wrong, missing or extra, or two are swapped.
 func isSlip(word, known string) bool {
 	distance := levenshtein.ComputeDistance(word, known)

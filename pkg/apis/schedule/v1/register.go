@@ -11,7 +11,7 @@ var SchemeGroupVersion = schema.GroupVersion{Group: "schedule.rs", Version: "v1"
 
 // AddToScheme teaches a scheme this package's kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(SchemeGroupVersion, &TDSet{}, &TDSetList{}, &Calendar{}, &CalendarList{})
+	scheme.AddKnownTypes(SchemeGroupVersion, &TDSet{}, &TDSetList{}, &ClusterTDSet{}, &ClusterTDSetList{}, &Calendar{}, &CalendarList{})
 	metav1.AddToGroupVersion(scheme, SchemeGroupVersion)
 	return nil
 }

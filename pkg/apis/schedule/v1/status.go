@@ -17,6 +17,10 @@ type TDSetStatus struct {
 	// +optional
 	Target string `json:"target,omitempty"`
 
+	// The ClusterTDSet that made this TDSet. It is noted here too because whoever may edit a TDSet can remove its owner reference.
+	// +optional
+	ClusterTDSet string `json:"clusterTDSet,omitempty"`
+
 	// The count that the schedule gives now. Absent when it gives none.
 	// +optional
 	DesiredReplicas *int32 `json:"desiredReplicas,omitempty"`

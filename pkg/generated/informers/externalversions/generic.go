@@ -44,6 +44,8 @@ func (f *sharedInformerFactory) ForResource(resource schema.GroupVersionResource
 		// Group=schedule.rs, Version=v1
 	case schedulev1.SchemeGroupVersion.WithResource("calendars"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Schedule().V1().Calendars().Informer()}, nil
+	case schedulev1.SchemeGroupVersion.WithResource("clustertdsets"):
+		return &genericInformer{resource: resource.GroupResource(), informer: f.Schedule().V1().ClusterTDSets().Informer()}, nil
 	case schedulev1.SchemeGroupVersion.WithResource("tdsets"):
 		return &genericInformer{resource: resource.GroupResource(), informer: f.Schedule().V1().TDSets().Informer()}, nil
 

@@ -6,6 +6,10 @@ package v1
 // CalendarLister.
 type CalendarListerExpansion interface{}
 
+// ClusterTDSetListerExpansion allows custom methods to be added to
+// ClusterTDSetLister.
+type ClusterTDSetListerExpansion interface{}
+
 // TDSetListerExpansion allows custom methods to be added to
 // TDSetLister.
 type TDSetListerExpansion interface{}

@@ -10,6 +10,8 @@ import (
 type Interface interface {
 	// Calendars returns a CalendarInformer.
 	Calendars() TypedCalendarInformer
+	// ClusterTDSets returns a ClusterTDSetInformer.
+	ClusterTDSets() TypedClusterTDSetInformer
 	// TDSets returns a TDSetInformer.
 	TDSets() TypedTDSetInformer
 }
@@ -28,6 +30,11 @@ func New(f internalinterfaces.SharedInformerFactory, namespace string, tweakList
 // Calendars returns a TypedCalendarInformer.
 func (v *version) Calendars() TypedCalendarInformer {
 	return &calendarInformer{factory: v.factory, tweakListOptions: v.tweakListOptions}
+}
+
+// ClusterTDSets returns a TypedClusterTDSetInformer.
+func (v *version) ClusterTDSets() TypedClusterTDSetInformer {
+	return &clusterTDSetInformer{factory: v.factory, tweakListOptions: v.tweakListOptions}
 }
 
 // TDSets returns a TypedTDSetInformer.

@@ -4,4 +4,6 @@ package v1
 
 type CalendarExpansion interface{}
 
+type ClusterTDSetExpansion interface{}
+
 type TDSetExpansion interface{}

@@ -13,6 +13,7 @@ import (
 type ScheduleV1Interface interface {
 	RESTClient() rest.Interface
 	CalendarsGetter
+	ClusterTDSetsGetter
 	TDSetsGetter
 }
 
@@ -23,6 +24,10 @@ type ScheduleV1Client struct {
 
 func (c *ScheduleV1Client) Calendars() CalendarInterface {
 	return newCalendars(c)
+}
+
+func (c *ScheduleV1Client) ClusterTDSets() ClusterTDSetInterface {
+	return newClusterTDSets(c)
 }
 
 func (c *ScheduleV1Client) TDSets(namespace string) TDSetInterface {

@@ -16,6 +16,10 @@ func (c *FakeScheduleV1) Calendars() v1.CalendarInterface {
 	return newFakeCalendars(c)
 }
 
+func (c *FakeScheduleV1) ClusterTDSets() v1.ClusterTDSetInterface {
+	return newFakeClusterTDSets(c)
+}
+
 func (c *FakeScheduleV1) TDSets(namespace string) v1.TDSetInterface {
 	return newFakeTDSets(c, namespace)
 }

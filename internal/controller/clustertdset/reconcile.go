@@ -1,0 +1,124 @@
+// Package clustertdset reconciles ClusterTDSets. Read it after package book: it has the
+// same steps, but its children are TDSets, and how many there are depends on the namespaces.
+// It knows nothing of workloads.
+package clustertdset
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/client-go/kubernetes"
+	corelisters "k8s.io/client-go/listers/core/v1"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
+
+	"schedule.rs/tdset-controller/internal/controller/policy"
+	"schedule.rs/tdset-controller/internal/kube/events"
+	"schedule.rs/tdset-controller/internal/kube/fresh"
+	"schedule.rs/tdset-controller/internal/kube/status"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+	"schedule.rs/tdset-controller/pkg/generated/clientset/versioned"
+	scheduleinformers "schedule.rs/tdset-controller/pkg/generated/informers/externalversions/schedule/v1"
+	schedulelisters "schedule.rs/tdset-controller/pkg/generated/listers/schedule/v1"
+)
+
+// Kind names ClusterTDSets in owner references and Events.
+var Kind = schedulev1.SchemeGroupVersion.WithKind("ClusterTDSet")
+
+// atATime is how many namespaces are synced at once.
+const atATime = 16
+
+// Reconciler reconciles ClusterTDSets.
+type Reconciler struct {
+	kube          kubernetes.Interface
+	custom        versioned.Interface
+	clusterTDSets *fresh.Cache[*schedulev1.ClusterTDSet]
+	lister        schedulelisters.ClusterTDSetLister
+	namespaces    corelisters.NamespaceLister
+	// policies has the cache of TDSets and Calendars.
+	policies     *policy.Store
+	ownNamespace string
+}
+
+// New returns a Reconciler for ClusterTDSets. Call it before the informers start.
+func New(kube kubernetes.Interface, custom versioned.Interface, informer scheduleinformers.ClusterTDSetInformer,
+	namespaces cache.SharedIndexInformer, policies *policy.Store, ownNamespace string) (*Reconciler, error) {
+	lister := informer.Lister()
+	cached, err := fresh.New(informer.Informer(), func(name cache.ObjectName) (*schedulev1.ClusterTDSet, error) { return lister.Get(name.Name) })
+	return &Reconciler{
+		kube: kube, custom: custom, clusterTDSets: cached, lister: lister,
+		namespaces: corelisters.NewNamespaceLister(namespaces.GetIndexer()), policies: policies, ownNamespace: ownNamespace,
+	}, err
+}
+
+// Reconcile gives each namespace that a ClusterTDSet selects its TDSet, and takes it from all others.
+func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now time.Time) (time.Time, error) {
+	// 1. Read, from the cache.
+	ctds, found := r.clusterTDSets.Get(name)
+	if !found || ctds.DeletionTimestamp != nil {
+		// The garbage collector deletes the TDSets, and each then gives its workloads their sizes back.
+		return time.Time{}, nil
+	}
+
+	// 2. Sync each namespace. An invalid spec is not handed on, so the TDSets keep the last valid one.
+	selector, specErr := Parse(ctds)
+	namespaces := r.sortedNamespaces()
+	results := make([]result, len(namespaces))
+	workqueue.ParallelizeUntil(ctx, atATime, len(namespaces), func(i int) {
+		if specErr != nil {
+			results[i] = r.observe(ctds, namespaces[i].Name)
+		} else if Selects(selector, namespaces[i], r.ownNamespace) {
+			results[i] = r.ensure(ctx, ctds, namespaces[i].Name, now)
+		} else {
+			results[i] = r.remove(ctx, ctds, namespaces[i].Name)
+		}
+	})
+	syncErr := specErr
+	for _, result := range results {
+		if result.err != nil {
+			syncErr = errors.Join(syncErr, result.err)
+		}
+	}
+
+	// 3. Work out the status, from the schedule and from what the TDSets report.
+	var report status.Report
+	report.Add(syncErr)
+	current := policy.Compile(Template(ctds), r.policies.Calendars, r.policies.Table, now)
+	if specErr == nil {
+		report.Add(current.Err)
+	}
+	seen := statusOf(ctds, current, results, report, now)
+
+	// 4. Write it, if it has changed. The cache shares its ClusterTDSet, so edit a copy.
+	changes := eventsOf(results)
+	var statusErr error
+	if !report.Outdated() && !equality.Semantic.DeepEqual(ctds.Status, seen) {
+		changed := ctds.DeepCopy()
+		changed.Status = seen
+		if statusErr = r.clusterTDSets.Update(ctx, changed, r.custom.ScheduleV1().ClusterTDSets().UpdateStatus); statusErr == nil {
+			changes.NewStall(ctds.Status.Conditions, seen.Conditions)
+		}
+	}
+	_, eventsErr := changes.Send(ctx, r.kube.CoreV1(), Kind, ctds)
+	// The TDSets have alarms of their own. This one only keeps status.activeRule true.
+	wakeAt, retryErr := status.Requeue(syncErr, now, current.Until)
+	return wakeAt, errors.Join(retryErr, status.Refusal("write status", statusErr), eventsErr)
+}
+
+// eventsOf gives one Event for each kind of change, however many namespaces have had it.
+func eventsOf(results []result) (list events.List) {
+	for _, change := range []change{created, updated, deleted} {
+		var namespaces []string
+		for _, result := range results {
+			if result.change == change {
+				namespaces = append(namespaces, result.namespace)
+			}
+		}
+		if namespaces != nil {
+			list.Normal(string(change), "%s the TDSet in %s", change, abridge(namespaces))
+		}
+	}
+	return list
+}

@@ -1,0 +1,136 @@
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"schedule.rs/tdset-controller/internal/scaling"
+	"schedule.rs/tdset-controller/internal/validation"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+	"schedule.rs/tdset-controller/pkg/schedule"
+)
+
+// Policy is a TDSet, or with Namespaces a ClusterTDSet.
+type Policy struct {
+	// Comment names its source.
+	Comment         string
+	Namespace, Name string
+	Namespaces      *metav1.LabelSelector
+	Spec            schedulev1.TDSetSpec
+}
+
+// Object returns the policy as its kind.
+func (p Policy) Object() runtime.Object {
+	kind, name, spec := metav1.TypeMeta{APIVersion: schedulev1.SchemeGroupVersion.String(), Kind: "TDSet"}, metav1.ObjectMeta{Namespace: p.Namespace, Name: p.Name}, p.Spec
+	if p.Namespaces == nil {
+		return &schedulev1.TDSet{TypeMeta: kind, ObjectMeta: name, Spec: spec}
+	}
+	kind.Kind = "ClusterTDSet"
+	return &schedulev1.ClusterTDSet{TypeMeta: kind, ObjectMeta: name, Spec: schedulev1.ClusterTDSetSpec{
+		NamespaceSelector: p.Namespaces, Selector: spec.Selector, Kinds: spec.Kinds, GracePeriod: spec.GracePeriod,
+		TimeZone: spec.TimeZone, SchedulingConfig: spec.SchedulingConfig, DefaultReplica: spec.DefaultReplica, Exceptions: spec.Exceptions,
+	}}
+}
+
+// add numbers a name that is taken. A ClusterTDSet takes its name in every namespace.
+func (r *Result) add(p Policy) {
+	clashes := func(other Policy) bool {
+		return other.Name == p.Name && (other.Namespace == p.Namespace || other.Namespaces != nil || p.Namespaces != nil)
+	}
+	const longestName = 240
+	p.Name = strings.TrimRight(p.Name[:min(len(p.Name), longestName)], ".-")
+	for n, base := 2, p.Name; slices.ContainsFunc(r.Policies, clashes); n++ {
+		p.Name = fmt.Sprint(base, "-", n)
+	}
+	r.Policies = append(r.Policies, p)
+}
+
+// addTarget adds a TDSet for one workload, which beats any selector. With no rules it keeps the workload awake.
+func (t *translation) addTarget(source string, target scaling.Ref, apiVersion string, spec schedulev1.TDSetSpec) {
+	comment := "From " + source + "."
+	if !hasRules(spec) {
+		comment += " It keeps this workload awake, as the annotation schedule.rs/exclude=true on it would."
+	}
+	spec.ScaleTargetRef = &schedulev1.ScaleTargetRef{APIVersion: apiVersion, Kind: target.Kind, Name: target.Name}
+	t.add(Policy{Comment: comment, Namespace: target.Namespace, Name: strings.ToLower(target.Kind) + "-" + target.Name, Spec: spec})
+}
+
+func hasRules(spec schedulev1.TDSetSpec) bool {
+	return spec.SchedulingConfig != nil || spec.Exceptions != nil || spec.DefaultReplica != nil
+}
+
+// withKind adds a kind to the policy that is otherwise the same as p, or else adds p for that kind.
+func withKind(policies []Policy, p Policy, kind schema.GroupKind) []Policy {
+	for i, other := range policies {
+		if p.Spec.Kinds = other.Spec.Kinds; reflect.DeepEqual(other, p) {
+			policies[i].Spec.Kinds = append(other.Spec.Kinds, scaling.SpellKind(kind))
+			return policies
+		}
+	}
+	p.Spec.Kinds = schedulev1.Kinds{scaling.SpellKind(kind)}
+	return append(policies, p)
+}
+
+// addSelectors takes the result of withKind.
+func (t *translation) addSelectors(policies []Policy) {
+	for _, p := range policies {
+		if slices.Equal(slices.Sorted(slices.Values(p.Spec.Kinds)), []string{"Deployment", "StatefulSet"}) {
+			p.Spec.Kinds = nil
+		}
+		t.add(p)
+	}
+}
+
+// finish returns a schedule that passes validate --strict, or why none does. source is for notes.
+func (t *translation) finish(source string, spec schedulev1.TDSetSpec) (schedulev1.TDSetSpec, error) {
+	rules, errs := schedule.Parse(&spec, nil)
+	if errs != nil {
+		return schedulev1.TDSetSpec{}, errors.New(errs[0].ErrorBody())
+	}
+	for _, i := range slices.Backward(rules.UnusedWindows()) {
+		spec.SchedulingConfig = slices.Delete(slices.Clone(spec.SchedulingConfig), i, i+1)
+	}
+	if validation.Gaps(&spec) != nil {
+		// A last window that is always open says that the short gaps are meant.
+		spec.SchedulingConfig = append(spec.SchedulingConfig, schedulev1.Window{Count: schedulev1.Count{Replica: spec.DefaultReplica, Release: spec.DefaultReplica == nil}})
+	}
+	const limit = 200
+	if len(spec.SchedulingConfig) > limit || len(spec.Exceptions) > limit {
+		return schedulev1.TDSetSpec{}, fmt.Errorf("it would take more than the %d windows or exceptions that a TDSet may have", limit)
+	}
+	for _, warning := range validation.ZoneWarnings(spec.TimeZone) {
+		t.note("%s: %s", source, warning)
+	}
+	if at, found := changeInClockChange(spec, rules.Location(), t.Now); found {
+		t.note("%s changes size at %s, which the clocks skip or repeat on %s. There a TDSet acts once, as soon as the clock shows that time or later.",
+			source, at.Format("15:04"), at.Format(time.DateOnly))
+	}
+	return spec, nil
+}
+
+// changeInClockChange finds a change of count at a local time that is skipped or repeated in the coming year. The tools differ on those.
+func changeInClockChange(spec schedulev1.TDSetSpec, zone *time.Location, now time.Time) (local time.Time, found bool) {
+	// Read in UTC, the schedule tells what it does at each reading of the clock.
+	byClock, _ := schedule.Parse(&schedulev1.TDSetSpec{SchedulingConfig: spec.SchedulingConfig, DefaultReplica: spec.DefaultReplica}, nil)
+	for at := now; at.Before(now.AddDate(1, 0, 7)); at = at.Add(7 * 24 * time.Hour) {
+		_, jump := at.In(zone).ZoneBounds()
+		_, before := at.In(zone).Zone()
+		_, after := jump.Zone()
+		from, until := jump.UTC().Add(time.Duration(min(before, after))*time.Second), jump.UTC().Add(time.Duration(max(before, after))*time.Second)
+		if jump.IsZero() || jump.After(now.AddDate(1, 0, 7)) {
+			continue
+		}
+		if next, changes := byClock.NextChange(from.Add(-time.Second)); changes && next.From.Before(until) {
+			return next.From, true
+		}
+	}
+	return time.Time{}, false
+}
