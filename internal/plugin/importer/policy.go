@@ -67,11 +67,14 @@ func hasRules(spec schedulev1.TDSetSpec) bool {
 	return spec.SchedulingConfig != nil || spec.Exceptions != nil || spec.DefaultReplica != nil
 }
 
-// withKind adds a kind to the policy that is otherwise the same as p, or else adds p for that kind.
+// withKind adds a kind to the policy whose spec is otherwise that of p, or else adds p for that kind.
 func withKind(policies []Policy, p Policy, kind schema.GroupKind) []Policy {
 	for i, other := range policies {
-		if p.Spec.Kinds = other.Spec.Kinds; reflect.DeepEqual(other, p) {
+		if p.Spec.Kinds = other.Spec.Kinds; reflect.DeepEqual(other.Spec, p.Spec) {
 			policies[i].Spec.Kinds = append(other.Spec.Kinds, scaling.SpellKind(kind))
+			if len(p.Comment) > len(other.Comment) {
+				policies[i].Comment = p.Comment
+			}
 			return policies
 		}
 	}
