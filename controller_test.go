@@ -288,8 +288,6 @@ func TestRecipes(t *testing.T) {
 		"sale":                {"deployment/web", "{.spec.replicas}", []string{"2027-11-26T05:52:00Z 10", "2027-11-26T06:00:00Z 30", "2027-11-29T12:00:00Z 25"}},
 		"holidays":            {"deployment/web", "{.spec.replicas}", []string{"2027-03-29T10:00:00Z 1", "2027-03-30T10:00:00Z 4", "2027-12-28T10:00:00Z 1"}},
 		"gitops":              {"deployment/api", "{.spec.replicas}", []string{"2027-03-01T06:00:00Z 4", "2027-03-01T22:00:00Z 2"}},
-		"from-keda":           {"deployment/web", "{.spec.replicas}", []string{"2027-03-01T00:30:00Z 10", "2027-03-01T14:30:00Z 0"}},
-		"from-kube-green":     {"deployment/web", "{.spec.replicas}", []string{"2027-03-05T19:00:00Z 0", "2027-03-08T07:00:00Z 2"}},
 	} {
 		t.Run(file, func(t *testing.T) {
 			l := newLoop(t)

@@ -43,15 +43,22 @@ func TestGoldenPlans(t *testing.T) {
 		"../../docs/week.svg":       "plan -f " + examples + "shop.yaml --from 2027-04-26 -o svg",
 	} {
 		got, stderr, code := run(t, tdset(`schedulingConfig: [{name: night, startTime: 22, endTime: 6, replica: 1, maxReplica: 2}]`), args)
-		if *update {
-			if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
-				t.Fatal(err)
-			}
+		if expectGolden(t, file, got); code != 0 {
+			t.Errorf("%s: exit %d, %s", file, code, stderr)
 		}
-		want, err := os.ReadFile(file)
-		if diff := cmp.Diff(string(want), got); err != nil || code != 0 || diff != "" {
-			t.Errorf("%s: exit %d, %s, %v (-want +got):\n%s", file, code, stderr, err, diff)
+	}
+}
+
+func expectGolden(t *testing.T, file, got string) {
+	t.Helper()
+	if *update {
+		if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
+			t.Fatal(err)
 		}
+	}
+	want, err := os.ReadFile(file)
+	if diff := cmp.Diff(string(want), got); err != nil || diff != "" {
+		t.Errorf("%s: %v (-want +got):\n%s", file, err, diff)
 	}
 }
 

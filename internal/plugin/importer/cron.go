@@ -3,6 +3,7 @@ package importer
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/robfig/cron/v3"
 )
@@ -32,4 +33,10 @@ func (c cronLine) fires(minute, length int) bool {
 		isDay = c.Dom&(1<<(minute/day+1)) != 0
 	}
 	return isDay && c.Hour&(1<<(minute%day/60)) != 0 && c.Minute&(1<<(minute%60)) != 0
+}
+
+// firesAt is fires for a reading of the clock. One of the two fields for days must be *.
+func (c cronLine) firesAt(local time.Time) bool {
+	minute := minuteOf(local)
+	return c.fires(minute, week) && c.fires((local.Day()-1)*day+minute%day, month)
 }

@@ -57,11 +57,12 @@ func fromKEDA(t *translation) error {
 			continue
 		}
 		var spec schedulev1.TDSetSpec
+		var lines []cronLine
 		if err = cmp.Or(err, s.check(o, t.Table)); err == nil {
-			spec, err = s.schedule()
+			spec, lines, err = s.schedule()
 		}
 		if err == nil {
-			spec, err = t.finish(o.String(), spec)
+			spec, err = t.finish(o.String(), spec, lines...)
 		}
 		if err != nil {
 			t.leaveOut(o.String(), err)
@@ -104,57 +105,70 @@ func (s *scaledObject) check(o Object, table scaling.Table) error {
 }
 
 // schedule lists the windows of the highest trigger first, since that one wins in KEDA.
-func (s *scaledObject) schedule() (spec schedulev1.TDSetSpec, _ error) {
+func (s *scaledObject) schedule() (spec schedulev1.TDSetSpec, lines []cronLine, _ error) {
 	idle := level(ptr.Deref(s.Spec.IdleReplicaCount, s.Spec.MinReplicaCount))
 	spec.DefaultReplica, spec.TimeZone = new(int64(idle)), s.Spec.Triggers[0].Metadata["timezone"]
 	for _, trigger := range s.Spec.Triggers {
 		if zone := trigger.Metadata["timezone"]; zone == "" {
-			return spec, errors.New("a trigger has no timezone, which KEDA requires")
+			return spec, nil, errors.New("a trigger has no timezone, which KEDA requires")
 		} else if zone != spec.TimeZone {
-			return spec, errZones([]string{spec.TimeZone, zone})
+			return spec, nil, errZones([]string{spec.TimeZone, zone})
 		}
 		desired, err := strconv.ParseUint(trigger.Metadata["desiredReplicas"], 10, 31)
 		if err != nil || desired == 0 {
-			return spec, fmt.Errorf("desiredReplicas is %q, and not a number above 0", trigger.Metadata["desiredReplicas"])
+			return spec, nil, fmt.Errorf("desiredReplicas is %q, and not a number above 0", trigger.Metadata["desiredReplicas"])
 		}
 		active := level(min(max(int32(desired), s.Spec.MinReplicaCount), ptr.Deref(s.Spec.MaxReplicaCount, 100)))
-		times, err := trigger.timetable(active, idle)
+		start, end, err := trigger.lines()
 		if err != nil {
-			return spec, err
+			return spec, nil, err
+		}
+		times, err := lookAhead(start, end, active, idle)
+		if lines = append(lines, start, end); err != nil {
+			return spec, nil, err
 		} else if active < idle || idle < 0 {
-			return spec, errors.New("KEDA would refuse its minimum and maximum")
+			return spec, nil, errors.New("KEDA would refuse its minimum and maximum")
 		}
 		spec.SchedulingConfig = append(spec.SchedulingConfig, times.windows(idle)...)
 	}
 	slices.SortStableFunc(spec.SchedulingConfig, func(a, b schedulev1.Window) int { return cmp.Compare(*b.Replica, *a.Replica) })
-	return spec, nil
+	return spec, lines, nil
 }
 
 func errZones(zones []string) error {
 	return fmt.Errorf("it uses the time zones %s, and a TDSet has one", quoted(zones))
 }
 
-// timetable looks ahead, as KEDA does: a trigger is active while its next end comes no later than its next start.
-func (t trigger) timetable(active, idle level) (timetable, error) {
+func (t trigger) lines() (start, end cronLine, _ error) {
 	start, startErr := parseCron(t.Metadata["start"])
 	end, endErr := parseCron(t.Metadata["end"])
-	if err := cmp.Or(startErr, endErr); err != nil {
-		return nil, err
+	if startErr == nil && t.Metadata["start"] == t.Metadata["end"] {
+		return start, end, errors.New("KEDA refuses a trigger whose start is its end")
 	}
+	return start, end, cmp.Or(startErr, endErr)
+}
+
+// lookAhead does as KEDA does: a trigger is active while its next end comes no later than its next start.
+func lookAhead(start, end cronLine, active, idle level) (timetable, error) {
 	length, err := periodOf(start, end)
 	if err != nil {
 		return nil, err
-	} else if t.Metadata["start"] == t.Metadata["end"] {
-		return nil, errors.New("KEDA refuses a trigger whose start is its end")
 	}
-	times, coming := make(timetable, length), idle
-	for i := 2*length - 1; i >= 0; i-- {
-		times[i%length] = coming
-		if end.fires(i%length, length) {
-			coming = active
-		} else if start.fires(i%length, length) {
-			coming = idle
+	over := func(minutes int) timetable {
+		times, coming := make(timetable, minutes), idle
+		for i := 2*minutes - 1; i >= 0; i-- {
+			times[i%minutes] = coming
+			if end.fires(i%minutes, length) {
+				coming = active
+			} else if start.fires(i%minutes, length) {
+				coming = idle
+			}
 		}
+		return times
+	}
+	times := over(length)
+	if length == month && !slices.Equal(over(february), times[:february]) {
+		return nil, errors.New("it acts otherwise at the end of a short month")
 	}
 	return times, nil
 }

@@ -160,23 +160,45 @@ func (t *translation) scheduleOf(infos []*sleepInfo) (schedulev1.TDSetSpec, erro
 	if err != nil {
 		return schedulev1.TDSetSpec{}, err
 	}
-	return t.finish(namesOf(infos), times.spec(infos[0].zone))
+	var lines []cronLine
+	for _, info := range infos {
+		lines = append(lines, info.sleep, info.wake)
+	}
+	return t.finish(namesOf(infos), times.spec(infos[0].zone), lines...)
 }
 
-// simulate follows one workload until its weeks repeat. Each SleepInfo takes turns between
-// sleeping and waking, and wakes only what it has put to sleep itself.
+// simulate returns the week of a workload that all of infos cover.
 func simulate(infos []*sleepInfo) (timetable, error) {
 	for _, info := range infos {
 		if info.zone != infos[0].zone {
 			return nil, errZones([]string{infos[0].zone, info.zone})
 		}
 	}
-	const weeks = 4
+	usual, err := follow(infos, nil)
+	for i := 0; i < len(infos) && len(infos) > 1 && err == nil; i++ {
+		var times timetable
+		if times, err = follow(infos, infos[i]); err == nil && !slices.Equal(times, usual) {
+			err = errors.New("what they do together depends on which of them acted first")
+		}
+	}
+	return usual, err
+}
+
+// follow runs until the weeks repeat. Each SleepInfo takes turns between sleeping and waking, and wakes only what it
+// has put to sleep itself. The first week brings each into step, and then first is taken to have the workload, if it sleeps.
+func follow(infos []*sleepInfo, first *sleepInfo) (timetable, error) {
+	const weeks = 5
 	times, hasSlept := make(timetable, weeks*week), make([]bool, len(infos))
 	var sleeper *sleepInfo
 	for minute := range times {
+		if minute == week {
+			sleeper = nil
+		}
 		var slept, woke bool
 		for i, info := range infos {
+			if minute == week && info == first && hasSlept[i] {
+				sleeper = info
+			}
 			if !hasSlept[i] && info.sleep.fires(minute%week, week) {
 				hasSlept[i], sleeper, slept = true, cmp.Or(sleeper, info), true
 			} else if hasSlept[i] && info.wake.fires(minute%week, week) {

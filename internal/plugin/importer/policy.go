@@ -92,8 +92,8 @@ func (t *translation) addSelectors(policies []Policy) {
 	}
 }
 
-// finish returns a schedule that passes validate --strict, or why none does. source is for notes.
-func (t *translation) finish(source string, spec schedulev1.TDSetSpec) (schedulev1.TDSetSpec, error) {
+// finish returns a schedule that passes validate --strict, or why none does. source, and the cron lines that it came from, are for notes.
+func (t *translation) finish(source string, spec schedulev1.TDSetSpec, lines ...cronLine) (schedulev1.TDSetSpec, error) {
 	rules, errs := schedule.Parse(&spec, nil)
 	if errs != nil {
 		return schedulev1.TDSetSpec{}, errors.New(errs[0].ErrorBody())
@@ -101,10 +101,7 @@ func (t *translation) finish(source string, spec schedulev1.TDSetSpec) (schedule
 	for _, i := range slices.Backward(rules.UnusedWindows()) {
 		spec.SchedulingConfig = slices.Delete(slices.Clone(spec.SchedulingConfig), i, i+1)
 	}
-	if validation.Gaps(&spec) != nil {
-		// A last window that is always open says that the short gaps are meant.
-		spec.SchedulingConfig = append(spec.SchedulingConfig, schedulev1.Window{Count: schedulev1.Count{Replica: spec.DefaultReplica, Release: spec.DefaultReplica == nil}})
-	}
+	spec = withoutGaps(spec)
 	const limit = 200
 	if len(spec.SchedulingConfig) > limit || len(spec.Exceptions) > limit {
 		return schedulev1.TDSetSpec{}, fmt.Errorf("it would take more than the %d windows or exceptions that a TDSet may have", limit)
@@ -112,28 +109,37 @@ func (t *translation) finish(source string, spec schedulev1.TDSetSpec) (schedule
 	for _, warning := range validation.ZoneWarnings(spec.TimeZone) {
 		t.note("%s: %s", source, warning)
 	}
-	if at, found := changeInClockChange(spec, rules.Location(), t.Now); found {
-		t.note("%s changes size at %s, which the clocks skip or repeat on %s. There a TDSet acts once, as soon as the clock shows that time or later.",
-			source, at.Format("15:04"), at.Format(time.DateOnly))
-	}
+	t.noteClockChange(source, spec, rules.Location(), lines)
 	return spec, nil
 }
 
-// changeInClockChange finds a change of count at a local time that is skipped or repeated in the coming year. The tools differ on those.
-func changeInClockChange(spec schedulev1.TDSetSpec, zone *time.Location, now time.Time) (local time.Time, found bool) {
+// unsteadyMinutes returns the readings of a zone's clock that are skipped or repeated in the coming year, as times in UTC.
+func unsteadyMinutes(zone *time.Location, now time.Time) (minutes []time.Time) {
+	for at := now.In(zone); ; {
+		_, jump := at.ZoneBounds()
+		if jump.IsZero() || jump.After(now.AddDate(1, 0, 7)) {
+			return minutes
+		}
+		_, before := at.Zone()
+		_, after := jump.Zone()
+		for offset := min(before, after); offset < max(before, after); offset += 60 {
+			minutes = append(minutes, jump.UTC().Add(time.Duration(offset)*time.Second))
+		}
+		at = jump
+	}
+}
+
+// noteClockChange tells of a schedule that acts at such a reading, since the tools differ there.
+// A cron line counts even if it changes no size, as cron then drops it or runs it twice.
+func (t *translation) noteClockChange(source string, spec schedulev1.TDSetSpec, zone *time.Location, lines []cronLine) {
 	// Read in UTC, the schedule tells what it does at each reading of the clock.
 	byClock, _ := schedule.Parse(&schedulev1.TDSetSpec{SchedulingConfig: spec.SchedulingConfig, DefaultReplica: spec.DefaultReplica}, nil)
-	for at := now; at.Before(now.AddDate(1, 0, 7)); at = at.Add(7 * 24 * time.Hour) {
-		_, jump := at.In(zone).ZoneBounds()
-		_, before := at.In(zone).Zone()
-		_, after := jump.Zone()
-		from, until := jump.UTC().Add(time.Duration(min(before, after))*time.Second), jump.UTC().Add(time.Duration(max(before, after))*time.Second)
-		if jump.IsZero() || jump.After(now.AddDate(1, 0, 7)) {
-			continue
-		}
-		if next, changes := byClock.NextChange(from.Add(-time.Second)); changes && next.From.Before(until) {
-			return next.From, true
+	for _, at := range unsteadyMinutes(zone, t.Now) {
+		next, changes := byClock.NextChange(at.Add(-time.Second))
+		if changes && next.From.Equal(at) || slices.ContainsFunc(lines, func(c cronLine) bool { return c.firesAt(at) }) {
+			t.note("%s acts at %s, which the clocks skip or repeat on %s. There a TDSet acts once, as soon as the clock shows that time or later.",
+				source, at.Format("15:04"), at.Format(time.DateOnly))
+			return
 		}
 	}
-	return time.Time{}, false
 }

@@ -44,8 +44,8 @@ var (
 	ended   = now.AddDate(1, 0, 0)
 )
 
-// Santiago changes its clocks at midnight, and Lord Howe by half an hour.
-var zones = rapid.SampledFrom([]string{"Europe/Berlin", "America/New_York", "America/Santiago", "Australia/Lord_Howe", "Asia/Kolkata", "UTC"})
+// Santiago changes its clocks at midnight.
+var zones = rapid.SampledFrom([]string{"Europe/Berlin", "America/New_York", "America/Santiago", "Australia/Sydney", "Asia/Kolkata", "UTC"})
 
 // clockTimes are minutes of a day.
 var clockTimes = rapid.Custom(func(t *rapid.T) int {

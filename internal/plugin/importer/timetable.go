@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"schedule.rs/tdset-controller/internal/validation"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
@@ -28,9 +29,10 @@ func (l level) count() schedulev1.Count {
 
 // These count minutes.
 const (
-	day   = 24 * 60
-	week  = 7 * day
-	month = 31 * day
+	day      = 24 * 60
+	week     = 7 * day
+	month    = 31 * day
+	february = 28 * day
 )
 
 // timetable has a level for each minute of a week from Monday, or of a month.
@@ -66,14 +68,23 @@ func (t timetable) levels() []level { return slices.Compact(slices.Sorted(slices
 // spec says a timetable in as few windows as it can. If it is a tie, the windows are the times awake.
 func (t timetable) spec(zone string) (best schedulev1.TDSetSpec) {
 	for i, byDefault := range t.levels() {
-		if windows := t.windows(byDefault); i == 0 || len(windows) <= len(best.SchedulingConfig) {
-			best = schedulev1.TDSetSpec{SchedulingConfig: windows, DefaultReplica: byDefault.count().Replica}
+		spec := withoutGaps(schedulev1.TDSetSpec{SchedulingConfig: t.windows(byDefault), DefaultReplica: byDefault.count().Replica})
+		if i == 0 || len(spec.SchedulingConfig) <= len(best.SchedulingConfig) {
+			best = spec
 		}
 	}
 	if best.SchedulingConfig != nil {
 		best.TimeZone = zone
 	}
 	return best
+}
+
+// withoutGaps adds a last window that is always open, if validate would otherwise take a short gap for a slip.
+func withoutGaps(spec schedulev1.TDSetSpec) schedulev1.TDSetSpec {
+	if validation.Gaps(&spec) != nil {
+		spec.SchedulingConfig = append(spec.SchedulingConfig, schedulev1.Window{Count: schedulev1.Count{Replica: spec.DefaultReplica, Release: spec.DefaultReplica == nil}})
+	}
+	return spec
 }
 
 // stretch is a part of one day that has one level. If end is below start, it is on the next day.
