@@ -15,6 +15,10 @@ linters:
             - pkg: sigs.k8s.io/controller-runtime
               desc: the loop is written on client-go alone
         # A group under internal imports only the groups below it: see docs/architecture.md.
+        app:
+          files: ["**/internal/app/**", "${base-path}/*.go", "!$test"]
+          deny:
+            - {pkg: schedule.rs/tdset-controller/internal/plugin, desc: its holidays and importers stay out of the controller's binary}
         plugin:
           files: ["**/internal/plugin/**", "!$test"]
           list-mode: lax

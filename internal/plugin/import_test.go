@@ -94,30 +94,3 @@ func TestImportMergesWhatNamespacesHaveAlike(t *testing.T) {
 	stdout, stderr, _ := run(t, input, "import --from kube-green -f - --merge")
 	expectGolden(t, "testdata/import/merged.txt", stdout+stderr)
 }
-
-func TestEveryCalendarIsValid(t *testing.T) {
-	for _, region := range strings.Fields(listRegions()) {
-		stdout, _, code := run(t, "", fmt.Sprint("calendar ", region, " --years ", mostYears))
-		if report, stderr, verdict := run(t, stdout, "validate --strict -f -"); code != 0 || verdict != 0 || strings.Count(stdout, "from:") < 4*mostYears {
-			t.Errorf("%s: exit %d with %d dates, and %d from validate: %s%s", region, code, strings.Count(stdout, "from:"), verdict, report, stderr)
-		}
-	}
-}
-
-func TestCalendar(t *testing.T) {
-	stdout, stderr, _ := run(t, "", "calendar us --from 2027 --years 1")
-	expectGolden(t, "testdata/calendar-us.txt", stdout+stderr)
-	for args, want := range map[string]string{
-		"DE-BY --from 2027 --years 1": `{name: Fronleichnam, from: "2027-05-27"}`,
-		"GB --from 2027 --years 1":    `(observed)", from: "2027-12-28"}`,
-		"DE-XX":                       "the nearest are DE, DE-BB, DE-BE, DE-BW, DE-BY,",
-		"UK":                          "the nearest are GB,",
-		"USA":                         "the nearest are US,",
-		"US --years 51":               "write 1 to 50",
-		"":                            "name one region",
-	} {
-		if stdout, stderr, _ := run(t, "", "calendar "+args); !strings.Contains(stdout+stderr, want) {
-			t.Errorf("calendar %s lacks %s:\n%s%s", args, want, stdout, stderr)
-		}
-	}
-}

@@ -181,7 +181,7 @@ func TestValidate(t *testing.T) {
 		{"{kind: calendar}", "-f -", "write apiVersion: schedule.rs/v1 and kind: Calendar", 1},
 		{"{apiVersion: christianb93.github.com/v2, kind: Book}", "-f -", "write apiVersion: christianb93.github.com/v1 and kind: Book", 1},
 		{"{apiVersion: schedule.rs/v1, kind: Book}", "-f -", "write apiVersion: christianb93.github.com/v1", 1},
-		{"{apiVersion: schedule.rs/v1, kind: Calender}", "-f -", "write kind: Calendar or TDSet", 1},
+		{"{apiVersion: schedule.rs/v1, kind: Calender}", "-f -", "write kind: Calendar or ClusterTDSet or TDSet", 1},
 		{"{apiVersion: library.example.com/v1, kind: Book}", "-f -", "0 errors", 0},
 		{"", "-f ../../artifacts/config.yaml", "0 errors", 0},
 		{targeting("autoscaling/v2", "HorizontalPodAutoscaler"), "-f -", "name the workload that the HPA scales", 1},

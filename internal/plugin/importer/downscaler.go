@@ -177,7 +177,7 @@ func (d *downscaling) schedule(source string, kind schema.GroupKind, namespace, 
 	}
 	for _, s := range rule.spans {
 		if s.neverMatches {
-			d.note("%s: %s never matches a span that ends before it starts, as %s to %s does. Nor does the translation.", source, d.name, clockTime(s.start), clockTime(s.end))
+			d.note("%s: %s never matches a span that ends before it starts, such as %02d:%02d-%02d:%02d. Nor does the translation.", source, d.name, s.start/60, s.start%60, s.end/60, s.end%60)
 		}
 	}
 	spec, err := rule.schedule(d.Now)

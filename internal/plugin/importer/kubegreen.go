@@ -208,7 +208,7 @@ func follow(infos []*sleepInfo, first *sleepInfo) (timetable, error) {
 			}
 		}
 		if slept && woke {
-			return nil, fmt.Errorf("one sleeps in the minute in which another wakes, on %s at %s, so chance decides", weekdayOf(minute), clockTime(minute%day))
+			return nil, fmt.Errorf("one sleeps in the minute in which another wakes, on %s at %02d:%02d, so chance decides", weekdayOf(minute), minute%day/60, minute%60)
 		}
 		if times[minute] = 0; sleeper == nil {
 			times[minute] = awake

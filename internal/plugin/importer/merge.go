@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -49,7 +48,7 @@ func merge(group []Policy) Policy {
 	}
 	p := group[0]
 	if namespaces = slices.Compact(namespaces); len(namespaces) > 1 {
-		p.Comment = fmt.Sprintf("%s, and the same in %d more of these namespaces.", strings.TrimSuffix(p.Comment, "."), len(namespaces)-1)
+		p.Comment = fmt.Sprintf("%s All these %d namespaces have the same.", p.Comment, len(namespaces))
 		p.Namespace, p.Namespaces = "", byName(metav1.LabelSelectorOpIn, namespaces)
 	}
 	return p
