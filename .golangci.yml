@@ -18,7 +18,8 @@ linters:
         app:
           files: ["**/internal/app/**", "${base-path}/*.go", "!$test"]
           deny:
-            - {pkg: schedule.rs/tdset-controller/internal/plugin, desc: its holidays and importers stay out of the controller's binary}
+            - {pkg: schedule.rs/tdset-controller/internal/plugin/holidays, desc: it stays out of the controller's binary}
+            - {pkg: schedule.rs/tdset-controller/internal/plugin/importer, desc: it stays out of the controller's binary}
         plugin:
           files: ["**/internal/plugin/**", "!$test"]
           list-mode: lax
