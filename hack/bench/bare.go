@@ -10,7 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-func (r *rig) scale(ctx context.Context, name string, size int32) error {
+// scale sizes the ith Deployment.
+func (r *rig) scale(ctx context.Context, i int, size int32) error {
+	namespace, name := r.namespaceOf(i), nameOf(i)
 	scale := &autoscalingv1.Scale{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: namespace}, Spec: autoscalingv1.ScaleSpec{Replicas: size}}
 	_, err := r.account.AppsV1().Deployments(namespace).UpdateScale(ctx, name, scale, metav1.UpdateOptions{})
 	return err
@@ -24,7 +26,7 @@ func (r *rig) sweep(ctx context.Context, atATime, n int, size int32) (round, err
 	r.audit.take()
 	stopMeter := r.meter(ctx, os.Getpid())
 	started := time.Now()
-	err := each(ctx, atATime, n, func(i int) error { return r.scale(ctx, nameOf(i), size) })
+	err := each(ctx, atATime, n, func(i int) error { return r.scale(ctx, i, size) })
 	spent, meterErr := stopMeter(started, time.Now())
 	if err := errors.Join(err, meterErr); err != nil {
 		return round{}, err
@@ -58,7 +60,7 @@ func (r *rig) bestConcurrency(ctx context.Context, n int) (best int, err error) 
 
 // watchingSweep adds what no controller can do without: a watch on the Deployments.
 func (r *rig) watchingSweep(ctx context.Context, atATime, n int, size int32) (round, error) {
-	deployments := r.account.AppsV1().Deployments(namespace)
+	deployments := r.account.AppsV1().Deployments(metav1.NamespaceAll)
 	list, err := deployments.List(ctx, metav1.ListOptions{Limit: 1})
 	if err != nil {
 		return round{}, err

@@ -99,7 +99,7 @@ func (c *race) prepare(ctx context.Context) (err error) {
 func (c *race) runClients(ctx context.Context) error {
 	c.stopController()
 	// After a long wait the connection is closed, and the handshake is not the limit that we look for.
-	if _, err := c.account.AppsV1().Deployments(namespace).Get(ctx, nameOf(0), metav1.GetOptions{}); err != nil {
+	if _, err := c.account.AppsV1().Deployments(c.namespaceOf(0)).Get(ctx, nameOf(0), metav1.GetOptions{}); err != nil {
 		return err
 	}
 	// A boundary comes after seconds of quiet, which cost a virtual machine some speed. So does each client's turn.

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -26,11 +27,33 @@ var modes = map[string]string{
 	"target":    `scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: NAME}, schedulingConfig: [{name: day, days: [Mon-Sun], release: true}]`,
 	"selector":  `selector: {}, schedulingConfig: [{name: day, days: [Mon-Sun], release: true}]`,
 	"star":      `selector: {}, kinds: ["*"], schedulingConfig: [{name: day, days: [Mon-Sun], release: true}]`,
+	"cluster":   `selector: {}, schedulingConfig: [{name: day, days: [Mon-Sun], release: true}], namespaceSelector: {matchLabels: {env: dev}}`,
 }
 
 func isSelector(mode string) bool { return strings.HasPrefix(modes[mode], "selector") }
 
 func nameOf(i int) string { return fmt.Sprint("shop-", i) }
+
+// perTeam is how many Deployments share a namespace, where there are many.
+const perTeam = 20
+
+func (r *rig) namespaceOf(i int) string {
+	if r.hasTeams {
+		return fmt.Sprint("team-", i/perTeam)
+	}
+	return namespace
+}
+
+// addTeams makes n Deployments, and their namespaces.
+func (r *rig) addTeams(ctx context.Context, n int) error {
+	r.hasTeams = true
+	err := each(ctx, 16, (n+perTeam-1)/perTeam, func(i int) error {
+		team := metav1.ObjectMeta{Name: r.namespaceOf(i * perTeam), Labels: map[string]string{"env": "dev"}}
+		_, err := r.Kube.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: team}, metav1.CreateOptions{})
+		return err
+	})
+	return errors.Join(err, r.addDeployments(ctx, n))
+}
 
 // tdset names the Calendar bench, so that one write sets the next boundary for all.
 func tdset(mode, name string) string {
@@ -60,6 +83,10 @@ func deployment(name, owners string) string {
 
 // populate makes n Deployments and the TDSets that scale them.
 func (r *rig) populate(ctx context.Context, mode string, n int) error {
+	if mode == "cluster" {
+		_, err := r.Kubectl(ctx, "---\n"+strings.Replace(tdset(mode, "all"), "kind: TDSet", "kind: ClusterTDSet", 1), "create", "-f", "-")
+		return errors.Join(err, r.addTeams(ctx, n))
+	}
 	if isSelector(mode) {
 		if _, err := r.create(ctx, "schedule.rs", "tdsets", tdset(mode, "all")); err != nil {
 			return err
@@ -86,7 +113,7 @@ func (r *rig) populate(ctx context.Context, mode string, n int) error {
 
 func (r *rig) addDeployments(ctx context.Context, n int) error {
 	return each(ctx, 16, n, func(i int) error {
-		_, err := r.create(ctx, "apps", "deployments", deployment(nameOf(i), ""))
+		_, err := r.createIn(ctx, r.namespaceOf(i), "apps", "deployments", deployment(nameOf(i), ""))
 		return err
 	})
 }

@@ -17,7 +17,7 @@ import (
 
 const everyCase = "container:1,container:500,container:2000,container:10000,target:1,target:500,target:2000,target:10000," +
 	"selector:500,selector:2000,selector:10000,pods:500,throttled:500,hanging:48,events:1000,unrelated:10000,status:100,status:10000," +
-	"star:500,stages:20,stages:2000"
+	"star:500,cluster:10000,stages:20,stages:2000"
 
 type options struct {
 	// command is the command line of the program under test.
@@ -33,7 +33,7 @@ type options struct {
 func main() {
 	var o options
 	flag.StringVar(&o.cases, "cases", everyCase,
-		"What to measure: container, target, selector, star, stages, pods, throttled, hanging, events, unrelated, status or peer, each with a number of workloads.")
+		"What to measure: container, target, selector, star, cluster, stages, pods, throttled, hanging, events, unrelated, status or peer, each with a number of workloads.")
 	flag.IntVar(&o.rounds, "rounds", 7, "The boundaries of which the median is taken.")
 	flag.DurationVar(&o.idle, "idle", 0, "How long the controller has nothing to do before each boundary, at least.")
 	flag.DurationVar(&o.rest, "rest", 0, "After the boundaries, count requests and CPU time for this long. Go collects garbage every 2m, so give a multiple of that.")
@@ -67,7 +67,7 @@ func (o options) run(ctx context.Context) error {
 	}
 	benchmarks := map[string]benchmark{
 		"container": boundaries("container"), "target": boundaries("target"), "selector": boundaries("selector"),
-		"star": boundaries("star"), "stages": o.measureStages,
+		"star": boundaries("star"), "cluster": boundaries("cluster"), "stages": o.measureStages,
 		"pods": o.measureWithPods, "throttled": o.measureThrottled, "hanging": o.measureHanging, "events": o.measureEvents,
 		"unrelated": o.measureUnrelated, "status": o.measureStatus, "peer": o.measurePeer,
 	}

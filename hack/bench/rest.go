@@ -54,7 +54,7 @@ func (o options) measureUnrelated(ctx context.Context, r *rig, n int) error {
 			return err
 		}
 		// Each changes once, so that the heap grows as far as it would in time.
-		if err := each(ctx, 16, deployments, func(i int) error { return r.scale(ctx, nameOf(i), ownSize+1) }); err != nil {
+		if err := each(ctx, 16, deployments, func(i int) error { return r.scale(ctx, i, ownSize+1) }); err != nil {
 			return err
 		}
 		if _, err := r.awaitSettled(ctx); err != nil {

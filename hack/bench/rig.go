@@ -35,6 +35,8 @@ type rig struct {
 	controller *testenv.Process
 	// hasPods says that the controller-manager runs.
 	hasPods bool
+	// hasTeams says that the Deployments are spread over many namespaces.
+	hasTeams bool
 }
 
 func startRig(ctx context.Context) (r *rig, stop func(), err error) {

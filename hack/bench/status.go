@@ -8,30 +8,22 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
-
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // measureStatus times kubectl tdset status -A over namespaces of 20 sleeping workloads and one TDSet each.
 func (o options) measureStatus(ctx context.Context, r *rig, n int) error {
-	const perNamespace = 20
-	namespaces := (n + perNamespace - 1) / perNamespace
+	namespaces := (n + perTeam - 1) / perTeam
 	const spec = `{apiVersion: schedule.rs/v1, kind: TDSet, metadata: {name: nights}, spec: {selector: {}, timeZone: Europe/Berlin, defaultReplica: 0,
 		schedulingConfig: [{days: [Mon-Fri], startTime: 8, endTime: 19, release: true}, {days: [Mon-Fri], startTime: 19, endTime: 22, replica: 1}],
 		exceptions: [{calendar: bench, replica: 0}]}}`
 	if err := r.setCalendar(ctx, fmt.Sprintf(`{from: "2000-01-01T00:00:00Z", to: %q}`, time.Now().Add(24*time.Hour).Format(time.RFC3339))); err != nil {
 		return err
 	}
+	if err := r.addTeams(ctx, n); err != nil {
+		return err
+	}
 	err := each(ctx, 16, namespaces, func(i int) error {
-		team := fmt.Sprint("team-", i)
-		_, err := r.Kube.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: team}}, metav1.CreateOptions{})
-		for w := 0; err == nil && w < min(perNamespace, n-i*perNamespace); w++ {
-			_, err = r.createIn(ctx, team, "apps", "deployments", deployment(nameOf(w), ""))
-		}
-		if err == nil {
-			_, err = r.createIn(ctx, team, "schedule.rs", "tdsets", spec)
-		}
+		_, err := r.createIn(ctx, r.namespaceOf(i*perTeam), "schedule.rs", "tdsets", spec)
 		return err
 	})
 	if err != nil {
