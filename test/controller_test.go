@@ -31,10 +31,10 @@ func (e *env) startController(args ...string) *controller {
 }
 
 // startEverywhere is startController for all namespaces.
-func (e *env) startEverywhere() *controller {
+func (e *env) startEverywhere(args ...string) *controller {
 	e.Helper()
 	p := e.newProxy()
-	c := &controller{Process: e.launch(p.config(e.token("tdset-system", "tdset-controller"))), proxy: p, e: e}
+	c := &controller{Process: e.launch(p.config(e.token("tdset-system", "tdset-controller")), args...), proxy: p, e: e}
 	c.awaitLog("Caches are full")
 	return c
 }

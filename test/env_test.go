@@ -128,6 +128,14 @@ func (e *env) example(name string) string {
 	return string(text)
 }
 
+// saved writes a manifest to a file, and returns its path.
+func (e *env) saved(manifest string) string {
+	e.Helper()
+	path := filepath.Join(e.TempDir(), "manifest.yaml")
+	e.must(os.WriteFile(path, []byte(manifest), 0o600))
+	return path
+}
+
 // tdset returns a manifest; spec is the inside of a YAML flow mapping.
 func tdset(name, spec string) string {
 	return fmt.Sprintf("apiVersion: schedule.rs/v1\nkind: TDSet\nmetadata: {name: %q}\nspec: {%s}", name, spec)

@@ -16,7 +16,7 @@ func (e *env) callWebhooks(c *controller, caBundle []byte) {
 		e.apply(fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: %sWebhookConfiguration, metadata: {name: %s}, webhooks: [{
 			name: tdsets.schedule.rs, admissionReviewVersions: [v1], sideEffects: None, failurePolicy: Ignore,
 			namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[2]s}},
-			rules: [{apiGroups: [schedule.rs], apiVersions: [v1], resources: [tdsets], operations: ["*"]}],
+			rules: [{apiGroups: [schedule.rs], apiVersions: [v1], resources: [tdsets, clustertdsets], operations: ["*"]}],
 			clientConfig: {url: "https://%s/%s-tdset", caBundle: %s}}]}`,
 			kind, e.namespace, c.address("--webhook-bind-address"), verb, base64.StdEncoding.EncodeToString(caBundle)))
 	}
