@@ -22,9 +22,9 @@ build: ## Build the controller and the plugin into .bin.
 	go build -o "$(BIN)/" . ./cmd/...
 
 # The demo's few objects need no optimised code. etcd is built later, with optimisation, and shares the standard library.
-demo: ## Start a local cluster and watch the controller scale. DEMO_SECONDS=n ends it, and DEMO_TROUBLE=1 adds a morning that fails.
+demo: ## Start a local cluster and watch the controller scale. docs/development.md has its variables.
 	@hack/progress.sh "Building the controller, for about two minutes the first time" \
-		go build -gcflags='k8s.io/...=-N -l -dwarf=false' -gcflags='schedule.rs/...=-N -l -dwarf=false' -ldflags=-w -o "$(BIN)/" . ./hack/demo $(if $(DEMO_TROUBLE),./cmd/...)
+		go build -gcflags='k8s.io/...=-N -l -dwarf=false' -gcflags='schedule.rs/...=-N -l -dwarf=false' -ldflags=-w -o "$(BIN)/" . ./hack/demo $(if $(DEMO_TROUBLE)$(DEMO_KUBE_GREEN),./cmd/...)
 	@exec "$(BIN)/demo" "$(BIN)/tdset-controller"
 
 install: ## Install the CRDs into the cluster of your kubeconfig.

@@ -107,6 +107,11 @@ TDSet %[3]s changes its count at the start of every minute. Ctrl-C stops everyth
 			return err
 		}
 	}
+	if os.Getenv("DEMO_KUBE_GREEN") != "" {
+		if err := stageKubeGreen(ctx, cluster); err != nil {
+			return err
+		}
+	}
 	return show(ctx, cluster, controller, length)
 }
 

@@ -137,3 +137,12 @@ apiVersion: v1
 kind: Pod
 metadata: {name: debug}
 spec: {containers: [{name: app, image: "app:1", resources: {requests: {cpu: 2, memory: 4Gi}}}]}
+---
+apiVersion: v1
+kind: Namespace
+metadata: {name: preview-1, labels: {env: preview}}
+---
+apiVersion: schedule.rs/v1
+kind: ClusterTDSet
+metadata: {name: previews}
+spec: {namespaceSelector: {matchLabels: {env: preview}}, selector: {}, defaultReplica: 0, gracePeriod: 1h}
