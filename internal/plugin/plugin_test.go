@@ -40,7 +40,7 @@ func TestGoldenPlans(t *testing.T) {
 	for file, args := range map[string]string{
 		"testdata/clock-change.txt": "plan -f " + examples + "shop.yaml --from 2027-03-27 --for 3d",
 		"testdata/released.json":    "plan -f - -n temp --from 2027-03-27T00:00:00Z --for 24h -o json",
-		"../../docs/week.svg":       "plan -f " + examples + "shop.yaml --from 2027-04-26 -o svg",
+		"../../docs/week.svg":       "plan -f " + examples + "cluster-nights.yaml --from 2027-04-26 --own-size 3 -o svg",
 	} {
 		got, stderr, code := run(t, tdset(`schedulingConfig: [{name: night, startTime: 22, endTime: 6, replica: 1, maxReplica: 2}]`), args)
 		if expectGolden(t, file, got); code != 0 {
