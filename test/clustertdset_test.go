@@ -111,6 +111,7 @@ func TestWhatATenantDoesToTheirTDSetDoesNotLast(t *testing.T) {
 	e := newClusterEnv(t)
 	e = e.team("red")
 	e.apply(clusterTDSet("nights", devNamespaces+`defaultReplica: 0, maxOverride: 2h`))
+	e.kubectl("apply", "-f", "../artifacts/deploy/user-roles.yaml")
 	e.kubectl("create", "rolebinding", "tenant", "--clusterrole=edit", "--user=tenant")
 	c := e.startEverywhere()
 	e.awaitState(web, "0 own 3")

@@ -36,7 +36,7 @@ func TestTakingOverFromKubeGreenAtNight(t *testing.T) {
 	e := newEnv(t)
 	e.kubectl("apply", "--server-side", "-f", sleepInfoCRD)
 	e.kubectl("wait", "--for=condition=Established", "-f", sleepInfoCRD)
-	e.apply(plainDeployment("web", 0), plainDeployment("off", 0), plainDeployment("woken", 2), workloadManifest("StatefulSet", "db", 0), e.manifest("cronjobs/report", "true", 1),
+	e.apply(plainDeployment("web", 0), plainDeployment("unused", 0), plainDeployment("woken", 2), workloadManifest("StatefulSet", "db", 0), e.manifest("cronjobs/report", "true", 1),
 		asKubeGreenLeavesIt("nights", "suspendCronJobs: true", `original-resource-info: '{
 			"Deployment.apps": {"web": "{\"spec\":{\"replicas\":3}}", "woken": "{\"spec\":{\"replicas\":5}}", "deleted": "{\"spec\":{\"replicas\":1}}"},
 			"StatefulSet.apps": {"db": "{\"spec\":{\"replicas\":2}}"}, "CronJob.batch": {"report": "{\"spec\":{\"suspend\":false}}"}}'`))
@@ -61,7 +61,7 @@ func TestTakingOverFromKubeGreenAtNight(t *testing.T) {
 	expect(e, "web was scaled", strings.Contains(c.takeWrites(), "deployments/web/scale"), false)
 
 	e.plugin("wake --for 1h --wait")
-	for ref, want := range map[string]string{web: "3", "statefulsets/db": "2", "deployments/woken": "2", "deployments/off": "0", "cronjobs/report": "false"} {
+	for ref, want := range map[string]string{web: "3", "statefulsets/db": "2", "deployments/woken": "2", "deployments/unused": "0", "cronjobs/report": "false"} {
 		e.awaitState(ref, want)
 	}
 }
@@ -76,6 +76,10 @@ func TestTakingOverFromADownscalerAtNight(t *testing.T) {
 	e.kubectl("annotate", "deployment", "damaged", "downscaler/original-replicas=many")
 	e.startController()
 
+	// The TDSet comes too soon, and takes the sleeping sizes for the workloads' own.
+	e.apply(tdset("downscaler", `selector: {matchLabels: {app: web}}, defaultReplica: 0`))
+	e.awaitTDSet("downscaler", "Reconciled")
+
 	tdsets, messages, err := e.takeOver("--from=go-kube-downscaler")
 	expect(e, "a size that cannot be read fails", err != nil, true)
 	e.expectText("the messages", messages, `Deployment `+e.namespace+`/damaged cannot be read: downscaler/original-replicas is "many"`, "2 sizes taken over")
@@ -85,10 +89,11 @@ func TestTakingOverFromADownscalerAtNight(t *testing.T) {
 	e.awaitState("deployments/small", "1 own 4")
 
 	// The other tool's annotation stays, so a later run must not bring its old size back.
-	e.kubectl("scale", "deployment", "web", "--replicas=5")
+	e.apply(plainDeployment("web", 5))
 	e.awaitState(web, "0 own 5")
 	_, _, _ = e.takeOver("--from=go-kube-downscaler")
 	e.kubectl("delete", "tds", "--all")
 	e.awaitState(web, "5")
+	eventually(e, "what is left on web", "", func() string { return e.leftovers(web) })
 	e.awaitState("deployments/small", "4")
 }

@@ -13,12 +13,13 @@ import (
 func (e *env) callWebhooks(c *controller, caBundle []byte) {
 	e.Helper()
 	for verb, kind := range map[string]string{"mutate": "Mutating", "validate": "Validating"} {
+		resources := map[string]string{"mutate": "tdsets", "validate": "tdsets, clustertdsets"}[verb]
 		e.apply(fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: %sWebhookConfiguration, metadata: {name: %s}, webhooks: [{
 			name: tdsets.schedule.rs, admissionReviewVersions: [v1], sideEffects: None, failurePolicy: Ignore,
 			namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[2]s}},
-			rules: [{apiGroups: [schedule.rs], apiVersions: [v1], resources: [tdsets, clustertdsets], operations: ["*"]}],
+			rules: [{apiGroups: [schedule.rs], apiVersions: [v1], resources: [%s], operations: ["*"]}],
 			clientConfig: {url: "https://%s/%s-tdset", caBundle: %s}}]}`,
-			kind, e.namespace, c.address("--webhook-bind-address"), verb, base64.StdEncoding.EncodeToString(caBundle)))
+			kind, e.namespace, resources, c.address("--webhook-bind-address"), verb, base64.StdEncoding.EncodeToString(caBundle)))
 	}
 	eventually(e, "both webhooks answer", true, func() bool {
 		out := e.dryRun(tdset("probe", e.targeting("deployments/none")+`suspend: true`), "-o", "yaml")
