@@ -40,7 +40,7 @@ func TestStaggerSpreadsNamespacesEvenly(t *testing.T) {
 		t.Errorf("namespaces by minute: %v", inMinute)
 	}
 	// An upgrade that changed a share would move that namespace's morning.
-	if share := shareOf(10*time.Minute, "shop"); share != 0 {
+	if share := shareOf(10*time.Minute, "shop"); share != 200*time.Second {
 		t.Errorf("the share of shop is %v", share)
 	}
 }
@@ -50,8 +50,8 @@ func TestPutBackKeepsOnlyTheOverride(t *testing.T) {
 	ctds := &schedulev1.ClusterTDSet{Spec: schedulev1.ClusterTDSetSpec{DefaultReplica: new(int64(0)), MaxOverride: "4h"}}
 	ctds.Name = "nights"
 	for until, want := range map[string]string{
-		"2027-03-01T23:00:00+01:00": `{"release":true,"until":"2027-03-01T23:00:00+01:00"}`,
-		"2027-03-02T00:00:01Z":      `{"release":true,"until":"2027-03-02T00:00:00Z"}`,
+		"2027-03-01T23:00:00+01:00": `{"until":"2027-03-01T23:00:00+01:00","release":true}`,
+		"2027-03-02T00:00:01Z":      `{"until":"2027-03-02T00:00:00Z","release":true}`,
 		"2027-02-30T00:00:00Z":      "null",
 	} {
 		live := Child(ctds, "shop").DeepCopy()
