@@ -1,12 +1,11 @@
-# Every namespace labelled env=dev or env=staging runs on weekdays from 07:00 to 20:00, and sleeps otherwise.
+# Every namespace labelled env=dev runs on weekdays from 07:00 to 20:00, and sleeps otherwise.
 apiVersion: schedule.rs/v1
 kind: ClusterTDSet
 metadata:
   name: nights
 spec:
   namespaceSelector:
-    matchExpressions:
-      - {key: env, operator: In, values: [dev, staging]}
+    matchLabels: {env: dev}
   selector: {}
   kinds: ["*"]
   timeZone: Europe/Berlin
