@@ -117,6 +117,9 @@ func (t *Timeline) Usage() string {
 		}
 	}
 	atPeak := counted * float64(t.peak())
+	if all := counted + released + relative; atPeak == 0 && counted > 0 && counted < all {
+		return fmt.Sprintf("At zero for %s of %s hours. With --own-size, the replica-hours are counted.", tenths(counted), tenths(all))
+	}
 	text := fmt.Sprintf("%s replica-hours, against %s at the peak of %d throughout", tenths(used), tenths(atPeak), t.peak())
 	if atPeak > 0 {
 		text += fmt.Sprintf(": %.0f%% less", 100*(1-used/atPeak))
