@@ -36,11 +36,11 @@ func clusterTDSet(name, spec string) string {
 	return strings.Replace(tdset(name, spec), "kind: TDSet", "kind: ClusterTDSet", 1)
 }
 
-// awaitClusterTDSet waits for the reason of Ready, and for counts such as "2 selected, 0 overridden, 0 stalled, 0 conflicts".
-func (e *env) awaitClusterTDSet(name, reason, counts string) (ctds *schedulev1.ClusterTDSet) {
+// awaitNights waits until the ClusterTDSet nights has a reason for Ready, and counts such as "2 selected, 0 overridden, 0 stalled, 0 conflicts".
+func (e *env) awaitNights(reason, counts string) (ctds *schedulev1.ClusterTDSet) {
 	e.Helper()
-	eventually(e, "ClusterTDSet "+name, reason+": "+counts, func() string {
-		ctds = await(e, e.custom.ScheduleV1().ClusterTDSets().Get, name)
+	eventually(e, "ClusterTDSet nights", reason+": "+counts, func() string {
+		ctds = await(e, e.custom.ScheduleV1().ClusterTDSets().Get, "nights")
 		n, ready := ctds.Status.Namespaces, meta.FindStatusCondition(ctds.Status.Conditions, "Ready")
 		if ready == nil || ready.ObservedGeneration != ctds.Generation {
 			return "no report"
@@ -73,7 +73,7 @@ func TestAClusterTDSetFollowsTheNamespaces(t *testing.T) {
 
 	red.awaitState(web, "0 own 3")
 	blue.awaitState(web, "0 own 3")
-	e.awaitClusterTDSet("nights", "Reconciled", "2 selected, 0 overridden, 0 stalled, 0 conflicts")
+	e.awaitNights("Reconciled", "2 selected, 0 overridden, 0 stalled, 0 conflicts")
 	c.awaitMetric(`tdset_cluster_namespaces{name="nights",state="selected"}`, "2")
 	for _, other := range []*env{e, reserved, own} {
 		expect(e, "web in "+other.namespace, other.state(web), "3")
@@ -88,7 +88,7 @@ func TestAClusterTDSetFollowsTheNamespaces(t *testing.T) {
 	e.expectText("status -A", e.plugin("status -A"), "ClusterTDSet nights: Reconciled", "Saved now: 9 pods")
 
 	e.kubectl("patch", "ctds", "nights", "--type=merge", "-p", `{"spec":{"defaultReplica":1,"timeZone":"Mars/Olympus"}}`)
-	ctds := e.awaitClusterTDSet("nights", "InvalidSchedule", "3 selected, 0 overridden, 0 stalled, 0 conflicts")
+	ctds := e.awaitNights("InvalidSchedule", "3 selected, 0 overridden, 0 stalled, 0 conflicts")
 	e.expectText("the stall", stallMessage(ctds.Status.Conditions), "Mars/Olympus")
 	c.awaitMetric(`tdset_cluster_stalled{name="nights",reason="InvalidSchedule"}`, "1")
 	expect(e, "the zone that red keeps", red.tdset("nights").Spec.TimeZone, "")
@@ -156,7 +156,7 @@ func TestWhatATenantDoesToTheirTDSetDoesNotLast(t *testing.T) {
 
 	e.expectText("wake", e.plugin("wake --for 1h --as=tenant"), "own size")
 	e.awaitState(web, "3")
-	e.awaitClusterTDSet("nights", "Progressing", "1 selected, 1 overridden, 0 stalled, 0 conflicts")
+	e.awaitNights("Progressing", "1 selected, 1 overridden, 0 stalled, 0 conflicts")
 	e.expectText("a longer wake", e.plugin("wake --for 9h --as=tenant"), "2h")
 	asTenant("patch", "tds", "nights", "--type=merge", "-p", `{"spec":{"override":{"until":"2999-01-01T00:00:00Z"}}}`)
 	eventually(e, "the override ends within two hours", true, func() bool {
@@ -180,7 +180,7 @@ func TestWhoWinsOverAClusterTDSet(t *testing.T) {
 	c := e.startEverywhere("--webhook-bind-address=127.0.0.1:0", "--webhook-cert-dir", certDir)
 
 	red.awaitState(web, "0 own 3")
-	ctds := e.awaitClusterTDSet("nights", "Conflict", "2 selected, 0 overridden, 0 stalled, 1 conflicts")
+	ctds := e.awaitNights("Conflict", "2 selected, 0 overridden, 0 stalled, 1 conflicts")
 	e.expectText("the stall", stallMessage(ctds.Status.Conditions), "named nights in blue")
 	expect(e, "the count of blue's own TDSet", *blue.tdset("nights").Spec.DefaultReplica, 2)
 	blue.kubectl("delete", "tds", "nights")

@@ -147,7 +147,7 @@ func (o *statusOptions) queries(in *input) (map[string]survey.Query, error) {
 		if o.everywhere {
 			namespace = metav1.NamespaceAll
 		}
-		shared.TDSets = append(queries[namespace].Trial.TDSets, tds)
+		shared.TDSets = slices.Concat(queries[namespace].Trial.TDSets, []schedulev1.TDSet{tds})
 		queries[namespace] = survey.Query{Namespace: namespace, Trial: shared}
 	}
 	return queries, nil

@@ -67,11 +67,12 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 	namespaces := r.sortedNamespaces()
 	results := make([]result, len(namespaces))
 	workqueue.ParallelizeUntil(ctx, atATime, len(namespaces), func(i int) {
-		if specErr != nil {
+		switch {
+		case specErr != nil:
 			results[i] = r.observe(ctds, namespaces[i].Name)
-		} else if Selects(selector, namespaces[i], r.ownNamespace) {
+		case Selects(selector, namespaces[i], r.ownNamespace):
 			results[i] = r.ensure(ctx, ctds, namespaces[i].Name, now)
-		} else {
+		default:
 			results[i] = r.remove(ctx, ctds, namespaces[i].Name)
 		}
 	})

@@ -71,7 +71,7 @@ func hasRules(spec schedulev1.TDSetSpec) bool {
 func withKind(policies []Policy, p Policy, kind schema.GroupKind) []Policy {
 	for i, other := range policies {
 		if p.Spec.Kinds = other.Spec.Kinds; reflect.DeepEqual(other.Spec, p.Spec) {
-			policies[i].Spec.Kinds = append(other.Spec.Kinds, scaling.SpellKind(kind))
+			policies[i].Spec.Kinds = append(policies[i].Spec.Kinds, scaling.SpellKind(kind))
 			if len(p.Comment) > len(other.Comment) {
 				policies[i].Comment = p.Comment
 			}
