@@ -86,6 +86,19 @@ func TestWhatCannotBeImportedIsNamedAndHarmsNoOther(t *testing.T) {
 	}
 }
 
+func TestImportPassesOverNoSlipInSilence(t *testing.T) {
+	good := sleepInfo("shop", "good", workingHours)
+	for _, kind := range []string{"kind: Sleepinfo,", ""} {
+		input := good + strings.Replace(sleepInfo("other", "slip", workingHours), "kind: SleepInfo,", kind, 1)
+		if _, stderr, code := run(t, input, "import --from kube-green -f -"); code != 1 || !strings.Contains(stderr, "document 2 is left out: its kind is") {
+			t.Errorf("with %q: exit %d, %s", kind, code, stderr)
+		}
+	}
+	if stdout, stderr, _ := run(t, "---\n{kind: list, items: ["+good[4:]+"]}", "import --from kube-green -f -"); !strings.Contains(stdout, "shop/good") {
+		t.Errorf("a list by another name: %s", stderr)
+	}
+}
+
 func TestImportMergesWhatNamespacesHaveAlike(t *testing.T) {
 	input := sleepInfo("a", "nights", workingHours) + sleepInfo("b", "sleep", workingHours) + sleepInfo("c", "nights", workingHours+", suspendCronJobs: true")
 	if _, stderr, _ := run(t, input, "import --from kube-green -f -"); stderr != "note: With --merge, these 3 objects would be 2.\n" {

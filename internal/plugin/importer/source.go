@@ -79,6 +79,14 @@ func (f *Files) Find(kind schema.GroupKind, namespace, name string) (found []Obj
 }
 
 func (f *Files) decode(kind schema.GroupKind) (objects []Object) {
+	for other, documents := range f.documents {
+		if other != kind && other.Group == kind.Group && (strings.EqualFold(other.Kind, kind.Kind) || other.Kind == "" && other.Group != "") {
+			for _, doc := range documents {
+				f.Faults = append(f.Faults, fmt.Sprintf("%s is left out: its kind is %q, and not %s", doc.Place, doc.Kind, kind.Kind))
+			}
+			delete(f.documents, other)
+		}
+	}
 	for _, doc := range slices.Backward(f.documents[kind]) {
 		o := Object{JSON: doc.JSON}
 		err := utiljson.Unmarshal(doc.JSON, &o.PartialObjectMetadata)

@@ -179,7 +179,8 @@ func objects(place string, data []byte, err error) (documents []Document) {
 	}
 	// A document with no apiVersion and kind is skipped, like one of another kind.
 	_ = json.Unmarshal(data, &head)
-	if !strings.HasSuffix(head.Kind, "List") || strings.Count(place, ", item ") > 8 {
+	// To kubectl, whatever has items is a list.
+	if head.Items == nil && !strings.HasSuffix(head.Kind, "List") || strings.Count(place, ", item ") > 8 {
 		return []Document{{Place: place, TypeMeta: head.TypeMeta, JSON: data}}
 	}
 	for i, item := range head.Items {
