@@ -1,7 +1,7 @@
 version: "2"
 run:
   tests: true
-  build-tags: [browser, cluster]
+  build-tags: [browser, cluster, exercise]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam, usetesting]

@@ -51,8 +51,8 @@ bench: ## Measure lateness, requests and memory beside a bare client. ARGS=-h li
 monkey: ## Follow requests through the three kinds of webhook, on a local cluster.
 	go run ./docs/monkey
 
-lesson: ## Run lesson N, from 1 to 6.
-	go run ./docs/lessons/$(or $(N),1)-*/
+lesson: ## Run lesson N, or list them. KEEP=1 leaves its cluster up.
+	@exec hack/lesson.sh "$(N)" "$(ONLY)"
 
 # make verify runs vet. Here it would analyse every dependency a second time.
 # go test's cache does not notice a change of Kubernetes.
@@ -82,7 +82,7 @@ verify: ## Check generated code, the exported API, go.mod and formatting, then v
 	go -C hack/image mod tidy -diff
 	go -C test/flux mod tidy -diff
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "Run gofmt -w on: $$unformatted"; exit 1; }
-	go vet -race -tags browser,cluster ./...
+	go vet -race -tags browser,cluster,exercise ./...
 	go -C hack/image vet -race ./...
 	go -C test/flux vet -race .
 	hack/lint.sh

@@ -8,10 +8,8 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 
 	"schedule.rs/tdset-controller/internal/testenv"
@@ -56,11 +54,11 @@ func run(ctx context.Context, cluster *testenv.Cluster) {
 	show(geese)
 	fmt.Print(lesson.Must(cluster.Kubectl(ctx, "---\n"+crd, "apply", "-f", "-")))
 	var server string
-	lesson.Check(wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
+	lesson.Await(ctx, "geese are served", func() bool {
 		server, _ = cluster.Kubectl(ctx, "", "get", "apiservice", "v1.farm.example", "--no-headers", "--ignore-not-found")
 		code, _ := get(geese)
-		return code == http.StatusOK && server != "", nil
-	}))
+		return code == http.StatusOK && server != ""
+	})
 	show(geese)
 
 	lesson.Title("It adds no server")

@@ -4,12 +4,10 @@ package main
 import (
 	"context"
 	"fmt"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"schedule.rs/tdset-controller/internal/testenv"
 	"schedule.rs/tdset-controller/internal/testenv/lesson"
@@ -21,7 +19,7 @@ func main() { lesson.Run(run) }
 
 func run(ctx context.Context, cluster *testenv.Cluster) {
 	// The garbage collector is part of the controller-manager.
-	lesson.Check(cluster.StartWorkloads(ctx))
+	lesson.Check(cluster.StartControllers("garbagecollector"))
 	books := lesson.Must(versioned.NewForConfig(cluster.Config)).BookV1().Books("default")
 	configMaps := cluster.Kube.CoreV1().ConfigMaps("default")
 	book := lesson.Must(books.Create(ctx, &bookv1.Book{
@@ -53,9 +51,9 @@ func run(ctx context.Context, cluster *testenv.Cluster) {
 	lesson.Title("Without it the Book goes, and the garbage collector removes the child")
 	book.Finalizers = nil
 	lesson.Must(books.Update(ctx, book, metav1.UpdateOptions{}))
-	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
+	lesson.Await(ctx, "the child is gone", func() bool {
 		_, err := configMaps.Get(ctx, child.Name, metav1.GetOptions{})
-		return apierrors.IsNotFound(err), nil
+		return apierrors.IsNotFound(err)
 	})
-	fmt.Println("the child is gone:", err == nil)
+	fmt.Println(child.Name, "is gone")
 }
