@@ -143,13 +143,15 @@ func watchClusterTDSets(c, tdsets *controller[cache.ObjectName], shared *informe
 	inASecond.delay = time.Second
 	return errors.Join(
 		watch(c, shared.ClusterTDSets.TypedInformer(), itself, clustertdset.OnlyStatusWritten),
+		// Any ClusterTDSet may select a namespace, or name a Calendar.
 		watch(c, shared.Namespaces, toAll(r.Keys), clustertdset.SameSelection),
 		watch(c, shared.Calendars.TypedInformer(), toAll(r.Keys), nil),
+		// An edit of a TDSet is put back at once. Its status can wait.
 		watch(c, shared.TDSets.TypedInformer(), byName(r.KeysForTDSet), clustertdset.NotEdited),
 		watch(c, shared.TDSets.TypedInformer(), inASecond, nil),
-		// While a ClusterTDSet's TDSet is missing, its workloads are kept as they are. These two say when that begins and ends.
-		watch(tdsets, shared.ClusterTDSets.TypedInformer(), byIndex(r.MissingTDSetsOf), clustertdset.OnlyStatusWritten),
-		watch(tdsets, shared.Namespaces, byIndex(r.MissingTDSetsIn), clustertdset.SameSelection),
+		// These two tell the controller of TDSets when a stand-in comes or goes: see clustertdset/standin.go.
+		watch(tdsets, shared.ClusterTDSets.TypedInformer(), byName(r.MissingTDSetsOf), clustertdset.OnlyStatusWritten),
+		watch(tdsets, shared.Namespaces, byName(r.MissingTDSetsIn), clustertdset.SameSelection),
 	)
 }
 

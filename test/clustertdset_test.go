@@ -91,7 +91,9 @@ func TestAClusterTDSetFollowsTheNamespaces(t *testing.T) {
 	ctds := e.awaitNights("InvalidSchedule", "3 selected, 0 overridden, 0 stalled, 0 conflicts")
 	e.expectText("the stall", stallMessage(ctds.Status.Conditions), "Mars/Olympus")
 	c.awaitMetric(`tdset_cluster_stalled{name="nights",reason="InvalidSchedule"}`, "1")
-	expect(e, "the zone that red keeps", red.tdset("nights").Spec.TimeZone, "")
+	red.kubectl("delete", "tds", "nights")
+	expect(e, "the zone that red gets again", await(e, e.custom.ScheduleV1().TDSets("red").Get, "nights").Spec.TimeZone, "")
+	expect(e, "web in red meanwhile", red.state(web), "0 own 3")
 	e.kubectl("patch", "ctds", "nights", "--type=merge", "-p", `{"spec":{"timeZone":null}}`)
 	red.awaitState(web, "1 own 3")
 
@@ -100,6 +102,11 @@ func TestAClusterTDSetFollowsTheNamespaces(t *testing.T) {
 	red.awaitNoTDSet("nights")
 
 	e.kubectl("delete", "namespace", "green", "--timeout", patience.String())
+
+	e.apply(clusterTDSet("nowhere", `namespaceSelector: {matchLabels: {env: moon}}, selector: {}`))
+	eventually(e, "a warning", true, func() bool {
+		return strings.Contains(e.kubectl("get", "ctds", "nowhere", "-o", "yaml"), "It selects no namespace")
+	})
 
 	e.kubectl("delete", "ctds", "nights", "--cascade=foreground", "--timeout", patience.String())
 	expect(e, "web in blue, as the deletion ends", blue.state(web), "3")
@@ -183,7 +190,11 @@ func TestWhoWinsOverAClusterTDSet(t *testing.T) {
 	ctds := e.awaitNights("Conflict", "2 selected, 0 overridden, 0 stalled, 1 conflicts")
 	e.expectText("the stall", stallMessage(ctds.Status.Conditions), "named nights in blue")
 	expect(e, "the count of blue's own TDSet", *blue.tdset("nights").Spec.DefaultReplica, 2)
-	blue.kubectl("delete", "tds", "nights")
+	blue.kubectl("patch", "tds", "nights", "--type=json", "-p", `[{"op":"add","path":"/metadata/finalizers/-","value":"example.com/slow"}]`)
+	blue.kubectl("delete", "tds", "nights", "--wait=false")
+	eventually(e, "the finalizers that are left", "[example.com/slow]", func() string { return fmt.Sprint(blue.tdset("nights").Finalizers) })
+	e.awaitNights("Conflict", "2 selected, 0 overridden, 0 stalled, 1 conflicts")
+	blue.kubectl("patch", "tds", "nights", "--type=merge", "-p", `{"metadata":{"finalizers":null}}`)
 	blue.awaitState(web, "0 own 3")
 
 	// The younger of each pair wins, so age does not decide.
@@ -199,7 +210,8 @@ func TestWhoWinsOverAClusterTDSet(t *testing.T) {
 
 	// After a restore from backup, or a deletion with --cascade=orphan, the TDSets are adopted.
 	e.kubectl("delete", "ctds", "evenings", "--cascade=orphan", "--timeout", patience.String())
-	e.apply(clusterTDSet("evenings", devNamespaces+`defaultReplica: 2`))
+	e.apply(clusterTDSet("evenings", `namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: blue}}, selector: {}, defaultReplica: 2`))
+	red.awaitNoTDSet("evenings")
 	blue.awaitState(web, "2 own 3")
 	expect(e, "the owners of blue's TDSet", len(blue.tdset("evenings").OwnerReferences), 1)
 }

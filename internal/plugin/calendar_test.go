@@ -34,9 +34,9 @@ func TestCalendar(t *testing.T) {
 	for args, want := range map[string]string{
 		"DE-BY --from 2027 --years 1": `{name: Fronleichnam, from: "2027-05-27"}`,
 		"GB --from 2027 --years 1":    `(observed)", from: "2027-12-28"}`,
-		"DE-XX":                       "the nearest are DE, DE-BB, DE-BE, DE-BW, DE-BY,",
-		"UK":                          "the nearest are GB,",
-		"USA":                         "the nearest are US,",
+		"DE-XX":                       "try DE, DE-BB, DE-BE, DE-BW, DE-BY,",
+		"UK":                          "try GB,",
+		"USA":                         "try US,",
 		"US --years 51":               "write 1 to 50",
 		"":                            "name one region",
 	} {

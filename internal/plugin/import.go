@@ -123,7 +123,11 @@ func (o *importOptions) translate(cmd *cobra.Command) (*importer.Result, error) 
 		return nil, err
 	}
 	files := importer.NewFiles(documents, o.overrides.Context.Namespace)
-	result, err := importer.Translate(o.tool, importer.Options{Source: files, Table: o.table, Now: time.Now()})
+	only := o.overrides.Context.Namespace
+	if o.everywhere {
+		only = metav1.NamespaceAll
+	}
+	result, err := importer.Translate(o.tool, importer.Options{Source: files, Namespace: only, Table: o.table, Now: time.Now()})
 	result.LeftOut = append(files.Faults, result.LeftOut...)
 	return result, err
 }

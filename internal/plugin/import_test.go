@@ -99,6 +99,32 @@ func TestImportPassesOverNoSlipInSilence(t *testing.T) {
 	}
 }
 
+func TestImportSaysWhatFlagsItCannotKeep(t *testing.T) {
+	for flag, want := range map[string]string{
+		"--exclude-deployments=api":        `note: Workloads named "api" are excluded only if they were read now`,
+		"--exclude-namespaces=prod":        `note: The pattern "prod" can exclude several namespaces`,
+		"--matching-labels=env=dev":        "note: --matching-labels also matches longer labels",
+		"--deployment-time-annotation=a":   "error: The flag --deployment-time-annotation of Deployment tools/gkd is left out",
+		"--dry-run":                        "with 0 objects printed",
+		"--exclude-namespaces=^prod$":      "",
+		"--matching-labels=^env=(dev|qa)$": "found no schedule",
+	} {
+		input := fmt.Sprintf(`---
+{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: tools, name: gkd}, spec: {template: {spec: {containers: [
+  {image: gokubedownscaler, args: ["--default-uptime=Mon-Fri 08:00-20:00 UTC", --grace-period=0, %q]}]}}}}`, flag)
+		if _, stderr, _ := run(t, input, "import --from go-kube-downscaler -f -"); !strings.Contains(stderr, want) || want == "" && stderr != "" {
+			t.Errorf("%s gives: %s", flag, stderr)
+		}
+	}
+}
+
+func TestImportKeepsToTheNamespaceThatIsNamed(t *testing.T) {
+	stdout, _, _ := run(t, sleepInfo("a", "nights", workingHours)+sleepInfo("b", "nights", workingHours), "import --from kube-green -f - -n a")
+	if !strings.Contains(stdout, "namespace: a") || strings.Contains(stdout, "namespace: b") {
+		t.Error(stdout)
+	}
+}
+
 func TestImportMergesWhatNamespacesHaveAlike(t *testing.T) {
 	input := sleepInfo("a", "nights", workingHours) + sleepInfo("b", "sleep", workingHours) + sleepInfo("c", "nights", workingHours+", suspendCronJobs: true")
 	if _, stderr, _ := run(t, input, "import --from kube-green -f -"); stderr != "note: With --merge, these 3 objects would be 2.\n" {

@@ -88,3 +88,23 @@ func (t Table) All() []schema.GroupKind {
 	}
 	return all
 }
+
+// SleepingField returns the field that a count of 0 sets in a kind of the table, as a JSON pointer, and its value as JSON.
+func (t Table) SleepingField(kind schema.GroupKind) (pointer, value string, found bool) {
+	switch row := t.Row(kind); {
+	case SelectableKind(kind) != nil:
+		return pathOf(replicasField).pointer(), "0", true
+	case row == nil || row.ViaScale() && !row.KnowsScale():
+		return "", "", false
+	case kind == ScaledObject:
+		return annotation(row.Annotation).pointer(), pausedAtZero, true
+	case row.Annotation != "":
+		return annotation(row.Annotation).pointer(), string(row.Asleep), true
+	case row.Field != "":
+		return pathOf(row.Field).pointer(), string(row.Asleep), true
+	case row.SizeField != "":
+		return pathOf(row.SizeField).pointer(), "0", true
+	default:
+		return pathOf(row.scaleField).pointer(), "0", true
+	}
+}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
 )
 
@@ -43,7 +42,9 @@ func (o *Object) PlanTakeOver(restore []byte, sleepSize int32, now time.Time) (T
 	own = o.withPodCount(own)
 	// A record that cannot be read is replaced.
 	ours, _ := o.OwnSize(now)
+	// A TDSet holds it at another own size, as after a deploy. That is newer than what the other tool saved.
 	isOursToWake := ours != nil && *ours != o.Size && *ours != own && o.RecordedBy() != ""
+	// If it is not at the other tool's size for the night, someone has woken it.
 	if o.Replicas() != sleepSize || own == o.Size || isOursToWake {
 		return TakeOver{}, nil
 	}
@@ -52,23 +53,3 @@ func (o *Object) PlanTakeOver(restore []byte, sleepSize int32, now time.Time) (T
 
 // HasOwnSizeText reports whether OwnSizeAnnotation has this value.
 func (o *Object) HasOwnSizeText(text string) bool { return o.marks != nil && o.marks.ownSize == text }
-
-// SleepingField returns the field that a count of 0 sets in a kind of the table, as a JSON pointer, and its value as JSON.
-func (t Table) SleepingField(kind schema.GroupKind) (pointer, value string, found bool) {
-	switch row := t.Row(kind); {
-	case SelectableKind(kind) != nil:
-		return pathOf(replicasField).pointer(), "0", true
-	case row == nil || row.ViaScale() && !row.KnowsScale():
-		return "", "", false
-	case kind == ScaledObject:
-		return annotation(row.Annotation).pointer(), pausedAtZero, true
-	case row.Annotation != "":
-		return annotation(row.Annotation).pointer(), string(row.Asleep), true
-	case row.Field != "":
-		return pathOf(row.Field).pointer(), string(row.Asleep), true
-	case row.SizeField != "":
-		return pathOf(row.SizeField).pointer(), "0", true
-	default:
-		return pathOf(row.scaleField).pointer(), "0", true
-	}
-}

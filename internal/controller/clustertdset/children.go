@@ -18,7 +18,7 @@ import (
 
 // This file says which TDSets a ClusterTDSet should have. It sends no request.
 
-// maxOverrideAnnotation repeats spec.maxOverride on each TDSet, for tenants, who may not read the ClusterTDSet.
+// maxOverrideAnnotation repeats spec.maxOverride on each TDSet, for tenants: no RoleBinding lets them read the ClusterTDSet.
 const maxOverrideAnnotation = "schedule.rs/max-override"
 
 // Selects reports whether a namespace is to have a TDSet. ownNamespace is the controller's.
@@ -76,11 +76,15 @@ func duration(text string) time.Duration {
 	return d
 }
 
-// IsOurs reports whether a TDSet with a ClusterTDSet's name was made by it. The owner reference usually
-// says so. If a tenant has removed that, status does, and after a restore from backup, the label.
+// IsOurs reports whether a TDSet with a ClusterTDSet's name was made by it. The owner reference usually says so,
+// which is all that policy.IsFromCluster asks. If a tenant has removed that, status does, and after a restore from backup, the label.
 func IsOurs(tds *schedulev1.TDSet) bool {
+	if tds.Spec.Selector == nil {
+		// Ours all have one, and the API server lets no TDSet gain one.
+		return false
+	}
 	isOrphan := metav1.GetControllerOfNoCopy(tds) == nil && owned.IsManaged(tds)
-	return tds.Spec.Selector != nil && (policy.IsFromCluster(tds) || tds.Status.ClusterTDSet == tds.Name || isOrphan)
+	return policy.IsFromCluster(tds) || tds.Status.ClusterTDSet == tds.Name || isOrphan
 }
 
 // putBack returns a copy of a TDSet with all edits undone but the override, which is only cut back.

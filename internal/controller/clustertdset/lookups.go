@@ -24,7 +24,7 @@ func (r *Reconciler) All() []*schedulev1.ClusterTDSet {
 	return all
 }
 
-// Names returns those of all ClusterTDSets.
+// Names returns the name of each ClusterTDSet.
 func (r *Reconciler) Names() (names []string) {
 	for _, ctds := range r.All() {
 		names = append(names, ctds.Name)
@@ -32,7 +32,7 @@ func (r *Reconciler) Names() (names []string) {
 	return names
 }
 
-// Keys returns those of all ClusterTDSets.
+// Keys returns the queue's key for each ClusterTDSet.
 func (r *Reconciler) Keys() (keys []cache.ObjectName) {
 	for _, ctds := range r.All() {
 		keys = append(keys, cache.MetaObjectToName(ctds))
@@ -46,47 +46,6 @@ func (r *Reconciler) KeysForTDSet(tds metav1.Object) []cache.ObjectName {
 		return nil
 	}
 	return []cache.ObjectName{{Name: tds.GetName()}}
-}
-
-// MissingTDSetsOf returns the TDSets to reconcile wherever that of one ClusterTDSet is missing.
-func (r *Reconciler) MissingTDSetsOf(ctds metav1.Object) (keys []cache.ObjectName) {
-	for _, namespace := range r.sortedNamespaces() {
-		keys = append(keys, r.ifMissing(cache.NewObjectName(namespace.Name, ctds.GetName()))...)
-	}
-	return keys
-}
-
-// MissingTDSetsIn is the same for one namespace, and every ClusterTDSet.
-func (r *Reconciler) MissingTDSetsIn(namespace metav1.Object) (keys []cache.ObjectName) {
-	for _, name := range r.Names() {
-		keys = append(keys, r.ifMissing(cache.NewObjectName(namespace.GetName(), name))...)
-	}
-	return keys
-}
-
-// ifMissing returns a TDSet if it is missing, along with those that may gain or lose workloads to its stand-in.
-func (r *Reconciler) ifMissing(name cache.ObjectName) []cache.ObjectName {
-	if !r.policies.IsMissing(name) {
-		return nil
-	}
-	return append(r.policies.WithSelectorIn(name.Namespace), name)
-}
-
-// Wanted returns the TDSet that a ClusterTDSet wants under a name, or nil.
-func (r *Reconciler) Wanted(name cache.ObjectName) *schedulev1.TDSet {
-	ctds, found := r.clusterTDSets.Get(cache.ObjectName{Name: name.Name})
-	namespace, err := r.namespaces.Get(name.Namespace)
-	if !found || ctds.DeletionTimestamp != nil || err != nil {
-		return nil
-	}
-	// This runs for each workload of a namespace that is not selected, so the cheap test goes first.
-	if selector, err := metav1.LabelSelectorAsSelector(ctds.Spec.NamespaceSelector); err != nil || !Selects(selector, namespace, r.ownNamespace) {
-		return nil
-	}
-	if _, err := Parse(ctds); err != nil {
-		return nil
-	}
-	return Child(ctds, name.Namespace)
 }
 
 // Schedule returns a ClusterTDSet's schedule, or nil if it is missing or invalid.

@@ -6,6 +6,7 @@ package clustertdset
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -40,6 +41,11 @@ type Reconciler struct {
 	// policies has the cache of TDSets and Calendars.
 	policies     *policy.Store
 	ownNamespace string
+
+	// mu guards these two, which are by the ClusterTDSet's name.
+	mu       sync.Mutex
+	valid    map[string]*validSpec
+	outdated map[string]status.OutdatedCount
 }
 
 // New returns a Reconciler for ClusterTDSets. Call it before the informers start.
@@ -50,6 +56,7 @@ func New(kube kubernetes.Interface, custom versioned.Interface, informer schedul
 	return &Reconciler{
 		kube: kube, custom: custom, clusterTDSets: cached, lister: lister,
 		namespaces: corelisters.NewNamespaceLister(namespaces.GetIndexer()), policies: policies, ownNamespace: ownNamespace,
+		valid: map[string]*validSpec{}, outdated: map[string]status.OutdatedCount{},
 	}, err
 }
 
@@ -59,29 +66,25 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 	ctds, found := r.clusterTDSets.Get(name)
 	if !found || ctds.DeletionTimestamp != nil {
 		// The garbage collector deletes the TDSets, and each then gives its workloads their sizes back.
+		r.forget(name.Name)
 		return time.Time{}, nil
 	}
 
-	// 2. Sync each namespace. An invalid spec is not handed on, so the TDSets keep the last valid one.
-	selector, specErr := Parse(ctds)
+	// 2. Sync each namespace. An invalid spec is not handed on: the last valid one still holds.
+	valid, specErr := r.lastValid(ctds)
 	namespaces := r.sortedNamespaces()
 	results := make([]result, len(namespaces))
 	workqueue.ParallelizeUntil(ctx, atATime, len(namespaces), func(i int) {
 		switch {
-		case specErr != nil:
+		case valid == nil:
 			results[i] = r.observe(ctds, namespaces[i].Name)
-		case Selects(selector, namespaces[i], r.ownNamespace):
-			results[i] = r.ensure(ctx, ctds, namespaces[i].Name, now)
+		case Selects(valid.selector, namespaces[i], r.ownNamespace):
+			results[i] = r.ensure(ctx, valid.ctds, namespaces[i].Name, now)
 		default:
 			results[i] = r.remove(ctx, ctds, namespaces[i].Name)
 		}
 	})
-	syncErr := specErr
-	for _, result := range results {
-		if result.err != nil {
-			syncErr = errors.Join(syncErr, result.err)
-		}
-	}
+	syncErr := errors.Join(specErr, r.failures(name.Name, results))
 
 	// 3. Work out the status, from the schedule and from what the TDSets report.
 	var report status.Report
@@ -93,19 +96,39 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 	seen := statusOf(ctds, current, results, report, now)
 
 	// 4. Write it, if it has changed. The cache shares its ClusterTDSet, so edit a copy.
-	changes := eventsOf(results)
+	news := eventsOf(results)
 	var statusErr error
 	if !report.Outdated() && !equality.Semantic.DeepEqual(ctds.Status, seen) {
 		changed := ctds.DeepCopy()
 		changed.Status = seen
 		if statusErr = r.clusterTDSets.Update(ctx, changed, r.custom.ScheduleV1().ClusterTDSets().UpdateStatus); statusErr == nil {
-			changes.NewStall(ctds.Status.Conditions, seen.Conditions)
+			news.NewStall(ctds.Status.Conditions, seen.Conditions)
 		}
 	}
-	_, eventsErr := changes.Send(ctx, r.kube.CoreV1(), Kind, ctds)
+	_, eventsErr := news.Send(ctx, r.kube.CoreV1(), Kind, ctds)
 	// The TDSets have alarms of their own. This one only keeps status.activeRule true.
 	wakeAt, retryErr := status.Requeue(syncErr, now, current.Until)
 	return wakeAt, errors.Join(retryErr, status.Refusal("write status", statusErr), eventsErr)
+}
+
+// failures joins the namespaces' errors. One that says our cache is behind is routine, unless it lasts.
+func (r *Reconciler) failures(name string, results []result) error {
+	var errs []error
+	for _, result := range results {
+		errs = append(errs, result.err)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	count, err := r.outdated[name].Next(errors.Join(errs...))
+	r.outdated[name] = count
+	return err
+}
+
+func (r *Reconciler) forget(name string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.valid, name)
+	delete(r.outdated, name)
 }
 
 // eventsOf gives one Event for each kind of change, however many namespaces have had it.

@@ -2,6 +2,7 @@ package clustertdset
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,6 +44,9 @@ func statusOf(ctds *schedulev1.ClusterTDSet, current *policy.Compiled, results [
 	}
 	seen.Namespaces.Conflicts, seen.Namespaces.Stalled = int32(len(conflicts)), int32(len(stalled))
 
+	if seen.Namespaces.Selected == 0 {
+		seen.Warnings = append(slices.Clone(seen.Warnings), "It selects no namespace: compare namespaceSelector with kubectl get namespaces --show-labels.")
+	}
 	if conflicts != nil {
 		report.Add(status.Stalled(status.Conflict, "Someone else's TDSet is named %s in %s, so this schedule does not apply there. Delete that TDSet, or leave the namespace out of namespaceSelector.", ctds.Name, abridge(conflicts)))
 	}

@@ -32,33 +32,36 @@ type result struct {
 	err    error
 }
 
-// ensure is for a namespace that is selected.
+// ensure creates the TDSet of a selected namespace, or undoes its drift.
 func (r *Reconciler) ensure(ctx context.Context, ctds *schedulev1.ClusterTDSet, namespace string, now time.Time) result {
 	res, wanted := result{namespace: namespace, selected: true}, Child(ctds, namespace)
 	live, found := r.policies.TDSets.Get(cache.MetaObjectToName(wanted))
 	switch {
 	case !found:
-		if res.tds, res.err = r.create(ctx, wanted); res.tds != nil {
+		res.tds, res.err = r.create(ctx, wanted)
+		if res.tds != nil {
 			res.change = created
 		}
 	case live.DeletionTimestamp != nil:
 		// Its deletion event will bring us back here, to create the next one.
 		res.err = r.letGo(ctx, live)
+		res.conflict = !IsOurs(live) && !policy.ClaimOf(live).Finalizer
 	case !IsOurs(live):
 		res.conflict = true
 	default:
-		if res.tds, res.err = r.update(ctx, ctds, live, putBack(live, wanted, now)); res.tds.ResourceVersion != live.ResourceVersion {
+		res.tds, res.err = r.update(ctx, ctds, live, putBack(live, wanted, now))
+		if res.tds.ResourceVersion != live.ResourceVersion {
 			res.change = updated
 		}
 	}
 	return res
 }
 
-// remove is for a namespace that is not selected.
+// remove deletes our TDSet from a namespace that is not selected.
 func (r *Reconciler) remove(ctx context.Context, ctds *schedulev1.ClusterTDSet, namespace string) result {
 	res := result{namespace: namespace}
 	live, found := r.policies.TDSets.Get(cache.NewObjectName(namespace, ctds.Name))
-	if !found || !policy.IsFromCluster(live) || live.DeletionTimestamp != nil {
+	if !found || !IsOurs(live) || live.DeletionTimestamp != nil {
 		return res
 	}
 	// With the UID, the request cannot hit a person's TDSet that has taken the name since.
@@ -71,7 +74,7 @@ func (r *Reconciler) remove(ctx context.Context, ctds *schedulev1.ClusterTDSet, 
 	return res
 }
 
-// observe changes nothing. It is for a ClusterTDSet whose spec is invalid.
+// observe only finds our TDSet, for status. Without a valid spec, nothing says what it should be.
 func (r *Reconciler) observe(ctds *schedulev1.ClusterTDSet, namespace string) result {
 	if live, found := r.policies.TDSets.Get(cache.NewObjectName(namespace, ctds.Name)); found && IsOurs(live) {
 		return result{namespace: namespace, selected: true, tds: live}
@@ -115,8 +118,8 @@ func (r *Reconciler) update(ctx context.Context, ctds *schedulev1.ClusterTDSet, 
 	return tds, nil
 }
 
-// letGo removes the finalizers of a TDSet that is being deleted, to free its name. Nothing has
-// to be released first, since the workloads pass to the next TDSet of that name.
+// letGo removes the finalizers of a TDSet that is being deleted, to free its name. It does not wait for a release,
+// which would wake the workloads that pass to the next TDSet. Any others are released just after.
 func (r *Reconciler) letGo(ctx context.Context, live *schedulev1.TDSet) error {
 	var tds *schedulev1.TDSet
 	var err error

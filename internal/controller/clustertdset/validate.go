@@ -18,7 +18,7 @@ import (
 
 // Parse returns the selector of namespaces, or a Stall if the spec has a fault that would stop the TDSets.
 func Parse(ctds *schedulev1.ClusterTDSet) (labels.Selector, error) {
-	const meanwhile = "%v. Until this is corrected, no TDSet is created, changed or deleted."
+	const meanwhile = "%v. Until this is corrected, the TDSets keep the last valid spec."
 	template := Template(ctds)
 	if _, errs := schedule.Parse(&template.Spec, nil); errs != nil {
 		return nil, status.Stalled(status.InvalidSchedule, meanwhile, errs.ToAggregate())
@@ -27,6 +27,32 @@ func Parse(ctds *schedulev1.ClusterTDSet) (labels.Selector, error) {
 		return nil, status.Stalled(status.InvalidSpec, meanwhile, errs.ToAggregate())
 	}
 	return metav1.LabelSelectorAsSelector(ctds.Spec.NamespaceSelector)
+}
+
+// validSpec is a version of a ClusterTDSet that has passed Parse.
+type validSpec struct {
+	ctds     *schedulev1.ClusterTDSet
+	selector labels.Selector
+}
+
+// lastValid returns the version to enforce, and the fault of the present one if that is another.
+// It is nil if the controller has seen no valid version since it started.
+func (r *Reconciler) lastValid(ctds *schedulev1.ClusterTDSet) (*validSpec, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	valid := r.valid[ctds.Name]
+	if valid != nil && valid.ctds.UID != ctds.UID {
+		valid = nil
+	}
+	if valid != nil && valid.ctds.Generation >= ctds.Generation {
+		return valid, nil
+	}
+	selector, err := Parse(ctds)
+	if err == nil {
+		valid = &validSpec{ctds, selector}
+		r.valid[ctds.Name] = valid
+	}
+	return valid, err
 }
 
 // Validate is validation.TDSet for a ClusterTDSet. The plugin and the webhook both ask it.

@@ -11,7 +11,7 @@ import (
 
 // Owners tells the Store of ClusterTDSets.
 type Owners interface {
-	// Names returns those of all ClusterTDSets.
+	// Names returns the name of each ClusterTDSet.
 	Names() []string
 	// Wanted returns the TDSet that a ClusterTDSet wants under a name, or nil.
 	Wanted(name cache.ObjectName) *schedulev1.TDSet
@@ -48,7 +48,9 @@ func (s *Store) StandIn(name cache.ObjectName, now time.Time) *Compiled {
 		return nil
 	}
 	c := Compile(wanted, s.Calendars, s.Table, now)
-	// It keeps sizes as they are, except that it gives them back in the morning. Stages need a TDSet's status.
-	c.Unclaimed, c.Stages = !c.IsOwnSize(), nil
+	// Like a TDSet that has no finalizer yet, it keeps sizes as they are. It only gives own sizes back, which needs none.
+	c.Unclaimed = !c.IsOwnSize()
+	// Stages keep their progress in a TDSet's status.
+	c.Stages = nil
 	return c
 }

@@ -54,7 +54,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 
 	// 1. Read, from the cache.
 	if standIn := r.Policies.StandIn(name, now); standIn != nil {
-		// A ClusterTDSet is about to create the TDSet. Should that fail, this alarm still wakes the workloads.
+		// A ClusterTDSet is about to create the TDSet. Should that fail, this alarm still gives own sizes back.
 		r.queueWorkloads(ctx, name, standIn.Scope)
 		return standIn.Until, nil
 	}

@@ -118,6 +118,7 @@ func (r *Reconciler) statusOf(tds *schedulev1.TDSet, current *policy.Compiled, s
 	if next := current.Next; next != nil {
 		seen.NextChangeTime, seen.NextReplicas, seen.NextRelative = new(metav1.NewTime(next.From)), scaling.CountOf(next.Decision), scaling.RelativeOf(next.Decision)
 	}
+	// This outlasts an owner reference that a tenant removes, so that the ClusterTDSet still knows its TDSet.
 	if current.FromCluster || tds.Status.ClusterTDSet != "" && r.Policies.Wanted(cache.MetaObjectToName(tds)) != nil {
 		seen.ClusterTDSet = tds.Name
 	}

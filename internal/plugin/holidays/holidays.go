@@ -22,7 +22,7 @@ func Regions() []string { return slices.Sorted(maps.Keys(regions)) }
 func Dates(region string, firstYear, years int) (dates []schedulev1.Dates, _ error) {
 	holidays, found := regions[region]
 	if !found {
-		return nil, fmt.Errorf("there is no region %q: the nearest are %s", region, strings.Join(near(region), ", "))
+		return nil, fmt.Errorf("there is no region %q: try %s", region, strings.Join(near(region), ", "))
 	}
 	add := func(name string, day time.Time) {
 		if !day.IsZero() && day.Year() >= firstYear && day.Year() < firstYear+years {

@@ -28,6 +28,8 @@ import (
 type downscaler struct {
 	name   string
 	images []string
+	// flags has those of its own that are translated, or that change no size.
+	flags string
 	// caveat is a difference that holds for every translation.
 	caveat          string
 	passesOverOwned bool
@@ -85,6 +87,9 @@ func fromDownscaler(t *translation, tool *downscaler) (err error) {
 	if d.reach, err = tool.reach(d.install); err != nil {
 		return fmt.Errorf("%v: %w", d.install.deployment, err)
 	}
+	if !d.checkFlags() {
+		return nil
+	}
 	d.readReach()
 	if err := d.readObjects(); err != nil {
 		return err
@@ -125,6 +130,9 @@ func fromDownscaler(t *translation, tool *downscaler) (err error) {
 			d.addSaved(w)
 			d.addWorkload(w, specs[namespace])
 		}
+	}
+	if t.Policies != nil {
+		d.noteReach()
 	}
 	if t.Policies != nil && tool.caveat != "" {
 		t.note("%s", tool.caveat)
@@ -224,15 +232,16 @@ func (d *downscaling) addCluster(usual []Policy, apart []string) {
 		policies[i].Namespaces = namespaces
 	}
 	d.addSelectors(policies)
-	for _, p := range slices.Concat(d.reach.excludedNamespaces, d.reach.excludedNames) {
-		if _, isPlain := p.plain(); !isPlain {
-			d.note("The pattern %q has been matched against the names that exist now. What is created later is not excluded.", p.text)
+	for _, p := range d.reach.excludedNamespaces {
+		if !p.isOneText() && !clustertdset.IsReserved(p.text) {
+			d.note("The pattern %q can exclude several namespaces, and has been matched against those that exist now. A new one is not excluded: narrow namespaceSelector.", p.text)
 		}
 	}
 }
 
 // addWorkload adds a TDSet for a workload that the selectors of its namespace would not treat as the downscaler does.
 func (d *downscaling) addWorkload(w Object, selectors []Policy) {
+	// has is the schedule that a selector gives it, and needs the downscaler's. An empty one means that it stays awake.
 	var has schedulev1.TDSetSpec
 	for _, p := range selectors {
 		selector, _ := metav1.LabelSelectorAsSelector(p.Spec.Selector)
@@ -250,6 +259,7 @@ func (d *downscaling) addWorkload(w Object, selectors []Policy) {
 	var err error
 	switch given := settingsOf(w); {
 	case !d.reach.coversWorkload(w):
+		// It is excluded, so needs stays empty.
 	case given == nil && d.selector != nil && d.reach.agreesWith(d.selector, w):
 		needs = has
 	default:
@@ -258,8 +268,10 @@ func (d *downscaling) addWorkload(w Object, selectors []Policy) {
 	if owner != nil && hasRules(needs) {
 		err = fmt.Errorf("it belongs to %s %s, and a TDSet scales only what has no such owner", owner.Kind, owner.Name)
 	}
+	source := w.String()
 	if err != nil {
-		d.leaveOut(w.String(), err)
+		d.leaveOut(source, err)
+		source += untranslated
 	}
 	if owner != nil || reflect.DeepEqual(needs, has) {
 		return
@@ -267,7 +279,7 @@ func (d *downscaling) addWorkload(w Object, selectors []Policy) {
 	if size, _ := d.sleepSize(d.install, d.namespaces[w.Namespace], settingsOf(w), w.ref().GroupKind); size > 0 && hasRules(needs) {
 		d.note("%v is a named target, so it runs %d at night even if its own size is smaller.", w, size)
 	}
-	d.addTarget(w.String(), w.ref(), w.APIVersion, needs)
+	d.addTarget(source, w.ref(), w.APIVersion, needs)
 }
 
 // isKEDAs reports whether one of the ScaledObjects that the downscaler pauses names the workload.

@@ -17,6 +17,7 @@ import (
 // The first that has any times decides alone.
 var goDownscaler = &downscaler{
 	name: "GoKubeDownscaler", images: []string{"gokubedownscaler"}, passesOverOwned: true,
+	flags: "force-uptime force-downtime explicit-include upscale-excluded k kubeconfig leader-election metrics scale-children",
 	reach: func(i install) (r reach, _ error) {
 		var errs [3]error
 		r.namespaces, r.resources = i.list("namespace", "", ""), i.list("include-resources", "", "deployments")
@@ -72,7 +73,10 @@ func goRule(i install, namespace, workload settings, asleep level) (rule, error)
 		if s.exclude != nil {
 			exclusion = s
 		}
-		excludeUntil, wakesExcluded = append(excludeUntil, s.excludeUntil...), wakesExcluded || s.wakesExcluded
+		if s.excludeUntil != nil {
+			excludeUntil = s.excludeUntil
+		}
+		wakesExcluded = wakesExcluded || s.wakesExcluded
 	}
 	excluded := slices.Concat(exclusion.exclude, excludeUntil)
 

@@ -2,9 +2,12 @@ package importer
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -69,13 +72,32 @@ func (t *translation) findInstall(d *downscaler) (found install, _ error) {
 	return found, nil
 }
 
+// sharedFlags are those of both tools that are translated, or that change no size.
+const sharedFlags = "default-uptime default-downtime upscale-period downscale-period downtime-replicas grace-period include-resources namespace " +
+	"exclude-namespaces exclude-deployments matching-labels dry-run once interval debug json-logs qps burst max-retries-on-conflict"
+
+// checkFlags names the flags that are not translated. It reports whether the downscaler scales anything.
+func (d *downscaling) checkFlags() bool {
+	for _, flag := range slices.Sorted(maps.Keys(d.install.flags)) {
+		if !slices.Contains(strings.Fields(sharedFlags+" "+d.flags), flag) {
+			d.leaveOut(fmt.Sprintf("The flag --%s of %s", flag, d.installName()), errors.New("a TDSet has nothing like it"))
+		}
+	}
+	if isDryRun, _ := strconv.ParseBool(d.install.flags["dry-run"]); isDryRun {
+		d.leaveOut(d.installName(), errors.New("it runs with --dry-run, and so scales nothing: to translate it anyway, pass a copy without that flag with -f"))
+		return false
+	}
+	return true
+}
+
 // flagsIn reads --name=value, --name value and --name.
 func flagsIn(args []string) map[string]string {
 	flags := map[string]string{}
 	for i, arg := range args {
 		name, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
 		switch {
-		case !strings.HasPrefix(arg, "-"):
+		case !strings.HasPrefix(arg, "-") || arg == "-m":
+			// With -m, Python is told what to run.
 		case hasValue:
 			flags[name] = value
 		case i+1 < len(args) && !strings.HasPrefix(args[i+1], "-"):

@@ -19,6 +19,7 @@ import (
 // pyDownscaler takes each setting by itself from the workload, or else its namespace, the flags or the environment.
 var pyDownscaler = &downscaler{
 	name: "py-kube-downscaler", images: []string{"py-kube-downscaler", "kube-downscaler"},
+	flags:  "upscale-target-only api-server-timeout max-retries-on-throttling enable-events",
 	caveat: "A running pod with the annotation downscaler/force-uptime no longer keeps anything awake: use kubectl tdset wake.",
 	reach: func(i install) (r reach, _ error) {
 		const whole = "^(?:%s)$"

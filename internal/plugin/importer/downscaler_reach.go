@@ -53,6 +53,12 @@ func (p pattern) plain() (string, bool) {
 	return text, !strings.ContainsAny(text, `\+*?()|[]{}`)
 }
 
+// isOneText reports whether a pattern matches nothing but its plain text. GoKubeDownscaler's prod matches prod-us too.
+func (p pattern) isOneText() bool {
+	text, isPlain := p.plain()
+	return isPlain && !p.MatchString(text+"x") && !p.MatchString("x"+text)
+}
+
 func (r reach) coversNamespace(name string) bool {
 	return (r.namespaces == nil || slices.Contains(r.namespaces, name)) && !r.excludedNamespaces.match(name)
 }
@@ -133,7 +139,19 @@ func (d *downscaling) readReach() {
 			d.leaveOut("The resource "+resource+" of "+d.installName(), errors.New("it is not in the table of kinds"))
 		}
 	}
-	if d.selector = d.reach.selector(); d.selector == nil {
+	d.selector = d.reach.selector()
+}
+
+// noteReach says what holds only for the workloads that were read, since a selector sees no names and matches no patterns.
+func (d *downscaling) noteReach() {
+	for _, p := range d.reach.excludedNames {
+		if !strings.HasSuffix(p.text, "downscaler") {
+			d.note("Workloads named %q are excluded only if they were read now. Give any other the annotation schedule.rs/exclude=true.", p.text)
+		}
+	}
+	if d.selector == nil {
 		d.note("--matching-labels cannot be said as a selector, so each workload that matches now has a TDSet of its own. What is created later stays awake.")
+	} else if slices.ContainsFunc(d.reach.labels, func(p pattern) bool { return !p.isOneText() }) {
+		d.note("--matching-labels also matches longer labels, and the selector only whole ones. A workload that is created later with a longer one stays awake.")
 	}
 }

@@ -106,6 +106,9 @@ const settling = 8 * 24 * time.Hour
 // mostRuns ends a walk through decades.
 const mostRuns = 2000
 
+// through walks one epoch. Take nights off, and a force-uptime for all of March. The epoch before March is like
+// the usual weeks, so the walk ends once it has settled. March has one level, so after settling it is one step, and
+// one run that differs. The run goes on into April for as long as the level lasts, and becomes an exception.
 func (w *walk) through(e epoch, now time.Time) error {
 	filled, from := e.times.filled(), e.from
 	if !e.until.IsZero() && !e.until.After(now) {

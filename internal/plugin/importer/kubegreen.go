@@ -125,14 +125,13 @@ func (t *translation) addNamed(infos []*sleepInfo, selected []schema.GroupKind) 
 			if err == nil && covering != nil {
 				spec, err = t.scheduleOf(covering)
 			}
+			source := cmp.Or(namesOf(covering), info.String())
 			if err != nil {
 				t.leaveOut(title(ref.Kind, ref.Namespace, ref.Name), err)
-			}
-			if covering == nil {
-				covering = []*sleepInfo{info}
+				source += untranslated
 			}
 			if hasRules(spec) || slices.Contains(selected, ref.GroupKind) {
-				t.addTarget(namesOf(covering), ref, named.APIVersion, spec)
+				t.addTarget(source, ref, named.APIVersion, spec)
 			}
 		}
 	}
@@ -184,8 +183,9 @@ func simulate(infos []*sleepInfo) (timetable, error) {
 	return usual, err
 }
 
-// follow runs until the weeks repeat. Each SleepInfo takes turns between sleeping and waking, and wakes only what it
-// has put to sleep itself. The first week brings each into step, and then first is taken to have the workload, if it sleeps.
+// follow returns the last of five weeks, by when they repeat. Each SleepInfo takes turns between sleeping and waking,
+// and wakes only what it has put to sleep itself. So with A from 20:00 to 08:00 and B from 07:00 to 09:00, the workload wakes at 08:00.
+// If each sleeps when the other wakes, it matters who had the workload at the start: first is that one, or nil.
 func follow(infos []*sleepInfo, first *sleepInfo) (timetable, error) {
 	const weeks = 5
 	times, hasSlept := make(timetable, weeks*week), make([]bool, len(infos))

@@ -53,6 +53,9 @@ func (r *Result) add(p Policy) {
 	r.Policies = append(r.Policies, p)
 }
 
+// untranslated follows the source of a workload that is kept awake because its schedule is left out.
+const untranslated = ", whose schedule could not be translated"
+
 // addTarget adds a TDSet for one workload, which beats any selector. With no rules it keeps the workload awake.
 func (t *translation) addTarget(source string, target scaling.Ref, apiVersion string, spec schedulev1.TDSetSpec) {
 	comment := "From " + source + "."

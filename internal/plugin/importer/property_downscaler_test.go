@@ -177,12 +177,13 @@ func TestGoKubeDownscalerMinuteByMinute(t *testing.T) {
 		times := firstWith(scopes[:], func(s scope) bool { return s.uptime != nil || s.downtime != nil || s.upscale != nil })
 		force := firstWith(scopes[:], func(s scope) bool { return s.forceUp != nil || s.forceDown != nil })
 		isExcluded := firstWith(scopes[:], func(s scope) bool { return s.exclude != "" }).exclude == "true"
+		excludeUntil := firstWith(scopes[:], func(s scope) bool { return !s.excludeUntil.IsZero() }).excludeUntil
 		sleepSize := *firstWith(scopes[:], func(s scope) bool { return s.sleepSize != nil }).sleepSize
 
 		size := int32(ownSize)
 		compare(t, translate(t, "go-kube-downscaler", downscalerManifests(scopes, "gokubedownscaler", "downscale-replicas")...), zone, func(m reading) int32 {
 			switch up, down := force.forceUp.has(m, true), force.forceDown.has(m, true); {
-			case isExcluded || m.at.Before(scopes[0].excludeUntil) || m.at.Before(scopes[1].excludeUntil):
+			case isExcluded || m.at.Before(excludeUntil):
 			case up || down:
 				size = moved(size, up, down, sleepSize)
 			case times.uptime != nil:
