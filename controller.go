@@ -142,8 +142,9 @@ func watchClusterTDSets(c, tdsets *controller[cache.ObjectName], shared *informe
 	inASecond := byName(r.KeysForTDSet)
 	inASecond.delay = time.Second
 	return errors.Join(
+		// Any ClusterTDSet may overlap with another, select a namespace, or name a Calendar.
 		watch(c, shared.ClusterTDSets.TypedInformer(), itself, clustertdset.OnlyStatusWritten),
-		// Any ClusterTDSet may select a namespace, or name a Calendar.
+		watch(c, shared.ClusterTDSets.TypedInformer(), toAll(r.Keys), clustertdset.OnlyStatusWritten),
 		watch(c, shared.Namespaces, toAll(r.Keys), clustertdset.SameSelection),
 		watch(c, shared.Calendars.TypedInformer(), toAll(r.Keys), nil),
 		// An edit of a TDSet is put back at once. Its status can wait.

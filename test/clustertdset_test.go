@@ -150,6 +150,8 @@ func TestWhatATenantDoesToTheirTDSetDoesNotLast(t *testing.T) {
 	asTenant("delete", "tds", "nights", "--wait=false")
 	eventually(e, "the TDSet has returned", true, isWhole)
 	e.awaitTDSet("nights", "Reconciled")
+	asTenant("delete", "tds", "nights", "--timeout", patience.String())
+	eventually(e, "the TDSet has returned again", true, isWhole)
 	expect(e, "web was scaled meanwhile", strings.Contains(c.takeWrites(), "deployments/web/scale"), false)
 
 	for _, patch := range []string{
@@ -200,6 +202,11 @@ func TestWhoWinsOverAClusterTDSet(t *testing.T) {
 	// The younger of each pair wins, so age does not decide.
 	e.apply(clusterTDSet("evenings", devNamespaces+`defaultReplica: 1`))
 	red.awaitState(web, "1 own 3")
+	eventually(e, "status -A warns of the overlap", true, func() bool {
+		return strings.Contains(e.plugin("status -A"), "ClusterTDSet evenings also selects blue, red")
+	})
+	out, _ := red.tryPlugin("", "wake", "nights", "--for=1h", "--wait")
+	e.expectText("waking the loser", out, "error: the change is saved, but", "TDSet evenings scales it")
 	red.apply(tdset("ours", `selector: {}, defaultReplica: 2`))
 	red.awaitState(web, "2 own 3")
 	expect(e, "web in blue", blue.state(web), "1 own 3")

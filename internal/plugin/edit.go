@@ -147,6 +147,9 @@ func (e *editor) find(ctx context.Context, name string) ([]schedulev1.TDSet, err
 	case name != "":
 		tds, err := e.custom.ScheduleV1().TDSets(e.namespace).Get(ctx, name, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
+			if owners, _ := e.clusterTDSets(ctx, name); len(owners) > 0 {
+				return nil, fmt.Errorf("ClusterTDSet %s has no TDSet in namespace %s: name one of its namespaces with -n, or all with -A", name, e.namespace)
+			}
 			err = fmt.Errorf("%w in namespace %s. If that is a workload, this finds its TDSet: kubectl tdset why deployment/%s", err, e.namespace, name)
 		}
 		return []schedulev1.TDSet{*tds}, err

@@ -60,7 +60,9 @@ Only --take-over writes to the cluster.`,
 }
 
 func (o *importOptions) run(cmd *cobra.Command) error {
-	if !slices.Contains(importer.Tools(), o.tool) {
+	if o.tool == "" {
+		return fmt.Errorf("name the other tool with --from: %s", strings.Join(importer.Tools(), ", "))
+	} else if !slices.Contains(importer.Tools(), o.tool) {
 		return fmt.Errorf("--from is %q: write one of %s%s", o.tool, strings.Join(importer.Tools(), ", "), suggest.Among(o.tool, importer.Tools()))
 	}
 	result, err := o.translate(cmd)
@@ -101,7 +103,7 @@ func (o *importOptions) run(cmd *cobra.Command) error {
 func (o *importOptions) where() string {
 	switch {
 	case o.files != nil:
-		return "the files"
+		return "the files, which must be manifests, as helm template prints them"
 	case o.everywhere:
 		return "the cluster"
 	}

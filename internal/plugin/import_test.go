@@ -102,7 +102,8 @@ func TestImportPassesOverNoSlipInSilence(t *testing.T) {
 func TestImportSaysWhatFlagsItCannotKeep(t *testing.T) {
 	for flag, want := range map[string]string{
 		"--exclude-deployments=api":        `note: Workloads named "api" are excluded only if they were read now`,
-		"--exclude-namespaces=prod":        `note: The pattern "prod" can exclude several namespaces`,
+		"--exclude-namespaces=prod":        `note: The pattern "prod" also excludes each namespace whose name contains it`,
+		"--exclude-namespaces=prod-.*":     "found no schedule",
 		"--matching-labels=env=dev":        "note: --matching-labels also matches longer labels",
 		"--deployment-time-annotation=a":   "error: The flag --deployment-time-annotation of Deployment tools/gkd is left out",
 		"--dry-run":                        "with 0 objects printed",

@@ -43,6 +43,9 @@ func writeOverview(w io.Writer, reports []survey.Report, owners []schedulev1.Clu
 	err := table.Flush()
 	for _, ctds := range owners {
 		say(w, "ClusterTDSet %s: %s", ctds.Name, describeOwner(&ctds))
+		for _, warning := range ctds.Status.Warnings {
+			say(w, "  warning: %s", warning)
+		}
 	}
 	writeSavings(w, sumSavings(reports))
 	return err

@@ -46,11 +46,16 @@ func (c *cluster) awaitPods(cmd *cobra.Command, tdsets []*schedulev1.TDSet, goal
 		return fmt.Errorf("the change is saved, but the wait for its pods has failed: %w", readErr)
 	}
 
-	// The same rights are missing in most namespaces, so the first stands for all.
+	// The same rights are missing in most namespaces, so the first stands for all. An override needs no Calendar.
 	for _, unread := range reports[0].Unread {
-		say(cmd.ErrOrStderr(), "warning: %s.", unread)
+		if !strings.HasPrefix(unread, "Calendars") {
+			say(cmd.ErrOrStderr(), "warning: %s.", unread)
+		}
 	}
 	unsettled, all := countUnsettled(reports)
+	if first := reports[0].Workloads; all == 0 && len(first) > 0 {
+		return fmt.Errorf("the change is saved, but the TDSet leaves each of its workloads alone, such as %s/%s: %s", first[0].Kind, first[0].Name, first[0].Cause)
+	}
 	if err == nil {
 		say(cmd.OutOrStdout(), "The pods of %s are %s, after %v.", plural(all, "workload"), goal, time.Since(started).Round(time.Second))
 		if goal == "gone" && len(reports) == 1 {

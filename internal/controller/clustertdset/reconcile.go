@@ -6,6 +6,7 @@ package clustertdset
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -94,6 +95,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 		report.Add(current.Err)
 	}
 	seen := statusOf(ctds, current, results, report, now)
+	seen.Warnings = slices.Concat(seen.Warnings, r.overlaps(ctds, results))
 
 	// 4. Write it, if it has changed. The cache shares its ClusterTDSet, so edit a copy.
 	news := eventsOf(results)
@@ -106,8 +108,8 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 		}
 	}
 	_, eventsErr := news.Send(ctx, r.kube.CoreV1(), Kind, ctds)
-	// The TDSets have alarms of their own. This one only keeps status.activeRule true.
-	wakeAt, retryErr := status.Requeue(syncErr, now, current.Until)
+	// The TDSets have alarms of their own. That for the next boundary only keeps status.activeRule true.
+	wakeAt, retryErr := status.Requeue(syncErr, now, earliest(current.Until, results))
 	return wakeAt, errors.Join(retryErr, status.Refusal("write status", statusErr), eventsErr)
 }
 
@@ -122,6 +124,16 @@ func (r *Reconciler) failures(name string, results []result) error {
 	count, err := r.outdated[name].Next(errors.Join(errs...))
 	r.outdated[name] = count
 	return err
+}
+
+// earliest takes a zero time for never.
+func earliest(at time.Time, results []result) time.Time {
+	for _, result := range results {
+		if !result.wakeAt.IsZero() && (at.IsZero() || result.wakeAt.Before(at)) {
+			at = result.wakeAt
+		}
+	}
+	return at
 }
 
 func (r *Reconciler) forget(name string) {

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/cache"
 
 	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/kube/status"
@@ -86,4 +87,20 @@ func abridge(names []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:listed], ", "), len(names)-listed)
 	}
 	return strings.Join(names, ", ")
+}
+
+// overlaps warns of each other ClusterTDSet that wins in some of the namespaces.
+func (r *Reconciler) overlaps(ctds *schedulev1.ClusterTDSet, results []result) (warnings []string) {
+	for _, other := range slices.Sorted(slices.Values(r.Names())) {
+		var shared []string
+		for _, res := range results {
+			if other < ctds.Name && res.selected && r.Wanted(cache.NewObjectName(res.namespace, other)) != nil {
+				shared = append(shared, res.namespace)
+			}
+		}
+		if shared != nil {
+			warnings = append(warnings, fmt.Sprintf("ClusterTDSet %s also selects %s. It comes first by name, and so has each workload that both ask for.", other, abridge(shared)))
+		}
+	}
+	return warnings
 }

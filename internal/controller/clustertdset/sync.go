@@ -30,7 +30,12 @@ type result struct {
 	tds    *schedulev1.TDSet
 	change change
 	err    error
+	// wakeAt is set if there is more to do at that time.
+	wakeAt time.Time
 }
+
+// lingerFor lets kubectl delete start its watch. If the next TDSet came before that, kubectl would wait for it to go too.
+const lingerFor = 2 * time.Second
 
 // ensure creates the TDSet of a selected namespace, or undoes its drift.
 func (r *Reconciler) ensure(ctx context.Context, ctds *schedulev1.ClusterTDSet, namespace string, now time.Time) result {
@@ -42,6 +47,8 @@ func (r *Reconciler) ensure(ctx context.Context, ctds *schedulev1.ClusterTDSet, 
 		if res.tds != nil {
 			res.change = created
 		}
+	case live.DeletionTimestamp != nil && now.Before(live.DeletionTimestamp.Add(lingerFor)):
+		res.wakeAt = live.DeletionTimestamp.Add(lingerFor)
 	case live.DeletionTimestamp != nil:
 		// Its deletion event will bring us back here, to create the next one.
 		res.err = r.letGo(ctx, live)

@@ -223,8 +223,21 @@ func sameSpecs(a, b []Policy) bool {
 }
 
 func (d *downscaling) addCluster(usual []Policy, apart []string) {
-	namespaces, selectsAny := d.reach.namespacesWithout(apart)
-	if !selectsAny || usual == nil {
+	if usual == nil {
+		return
+	}
+	reach := d.reach
+	for _, p := range reach.excludedNamespaces {
+		if _, isPlain := p.plain(); !isPlain {
+			// To list what is excluded would put a namespace to sleep that matches, and was not read or is created later.
+			reach.namespaces = append([]string{}, slices.Sorted(maps.Keys(d.namespaces))...)
+			d.note("A selector cannot exclude the pattern %q, so it lists the other namespaces that were read. Any more stay awake until you select them.", p.text)
+		} else if !p.isOneText() && !clustertdset.IsReserved(p.text) {
+			d.note("The pattern %q also excludes each namespace whose name contains it, and the selector only those that were read.", p.text)
+		}
+	}
+	namespaces, selectsAny := reach.namespacesWithout(apart)
+	if !selectsAny {
 		return
 	}
 	policies := slices.Clone(usual)
@@ -232,11 +245,6 @@ func (d *downscaling) addCluster(usual []Policy, apart []string) {
 		policies[i].Namespaces = namespaces
 	}
 	d.addSelectors(policies)
-	for _, p := range d.reach.excludedNamespaces {
-		if !p.isOneText() && !clustertdset.IsReserved(p.text) {
-			d.note("The pattern %q can exclude several namespaces, and has been matched against those that exist now. A new one is not excluded: narrow namespaceSelector.", p.text)
-		}
-	}
 }
 
 // addWorkload adds a TDSet for a workload that the selectors of its namespace would not treat as the downscaler does.
