@@ -52,7 +52,7 @@ monkey: ## Follow requests through the three kinds of webhook, on a local cluste
 	go run ./docs/monkey
 
 lesson: ## Run lesson N, or list them. KEEP=1 leaves its cluster up.
-	@exec hack/lesson.sh "$(N)" "$(ONLY)"
+	@exec hack/lesson.sh "$(N)"
 
 # make verify runs vet. Here it would analyse every dependency a second time.
 # go test's cache does not notice a change of Kubernetes.

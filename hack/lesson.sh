@@ -17,6 +17,6 @@ fi
 if [[ -f $folder/main.go ]]; then
   # go run would hide the program from a signal that is sent to it alone.
   hack/progress.sh "Building the lesson" go build -o .bin/lesson "./$folder" >&2
-  exec .bin/lesson
+  exec .bin/lesson ${STEP:+-step "$STEP"}
 fi
-exec go test -count 1 -tags exercise -run "(?i)${2:-}" "./$folder"
+exec go test -count 1 -tags exercise -run "(?i)${ONLY:-}" "./$folder"

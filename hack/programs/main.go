@@ -1,4 +1,4 @@
-// Programs installs the local cluster's programs, Helm, Prometheus and other projects' CRDs, and prints their paths. make
+// Programs installs the local cluster's programs, Helm, Prometheus, btcd and other projects' CRDs, and prints their paths. make
 // test runs it first, because go test would hide the progress of a long build.
 package main
 
@@ -15,7 +15,7 @@ import (
 
 func main() {
 	programs := testenv.Programs{}
-	for _, find := range []func(context.Context, io.Writer) (testenv.Programs, error){testenv.FindPrograms, testenv.FindHelms, testenv.FindPrometheus} {
+	for _, find := range []func(context.Context, io.Writer) (testenv.Programs, error){testenv.FindPrograms, testenv.FindHelms, testenv.FindPrometheus, testenv.FindBtcd} {
 		found, err := find(context.Background(), os.Stderr)
 		if err != nil {
 			fmt.Fprintln(os.Stderr, err)

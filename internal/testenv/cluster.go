@@ -38,6 +38,8 @@ type Cluster struct {
 	Config     *rest.Config
 	Kube       kubernetes.Interface
 	Programs   Programs
+	// Runtime may be replaced before StartWorkloads.
+	Runtime Runtime
 
 	// address is where pods reach the API server; loopback if there are no real ones.
 	address                 string
@@ -62,7 +64,7 @@ func StartOn(ctx context.Context, programs Programs, address string, apiServerAr
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{Dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig"), Programs: programs, address: address, stopNode: func() {}}
+	c := &Cluster{Dir: dir, Kubeconfig: filepath.Join(dir, "kubeconfig"), Programs: programs, Runtime: &addresses{}, address: address, stopNode: func() {}}
 	defer func() {
 		if err != nil {
 			c.Stop()
@@ -123,7 +125,7 @@ func (c *Cluster) StartWorkloads(ctx context.Context) error {
 		return err
 	}
 	if c.address == loopback {
-		if c.stopNode, err = startNode(ctx, c.Kube); err != nil {
+		if c.stopNode, err = startNode(ctx, c.Kube, c.Runtime); err != nil {
 			return err
 		}
 	}

@@ -18,14 +18,32 @@ import (
 
 const nodeName = "simulated"
 
+// Runtime runs something for the pods of the simulated node.
+type Runtime interface {
+	// Start returns the pod's address. It may be called again for a pod that it has started.
+	Start(ctx context.Context, pod *corev1.Pod) (ip string, _ error)
+	// Stop may be called for any pod.
+	Stop(pod *corev1.Pod)
+}
+
+// addresses is the Runtime that runs nothing.
+type addresses struct{ last atomic.Uint32 }
+
+func (a *addresses) Start(context.Context, *corev1.Pod) (string, error) {
+	n := a.last.Add(1)
+	return fmt.Sprintf("10.244.%d.%d", byte(n>>8), byte(n)), nil
+}
+
+func (*addresses) Stop(*corev1.Pod) {}
+
 // node does the part of a kubelet that the control plane can see: it reports
 // the pods that are bound to it as Ready, and lets deleted ones go.
 type node struct {
-	kube   kubernetes.Interface
-	lastIP atomic.Uint32
+	kube    kubernetes.Interface
+	runtime Runtime
 }
 
-func startNode(ctx context.Context, kube kubernetes.Interface) (stop func(), err error) {
+func startNode(ctx context.Context, kube kubernetes.Interface, runtime Runtime) (stop func(), err error) {
 	room := corev1.ResourceList{
 		corev1.ResourceCPU: resource.MustParse("1000"), corev1.ResourceMemory: resource.MustParse("4Ti"), corev1.ResourcePods: resource.MustParse("10000"),
 	}
@@ -40,10 +58,15 @@ func startNode(ctx context.Context, kube kubernetes.Interface) (stop func(), err
 
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	pods := coreinformers.NewTypedFilteredPodInformer(kube, metav1.NamespaceAll, 0, nil, func(o *metav1.ListOptions) { o.FieldSelector = "spec.nodeName=" + nodeName })
-	n := &node{kube: kube}
+	n := &node{kube: kube, runtime: runtime}
 	_, err = pods.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[*corev1.Pod]{
 		AddFunc:    func(pod *corev1.Pod) { n.tend(ctx, pod) },
 		UpdateFunc: func(_, pod *corev1.Pod) { n.tend(ctx, pod) },
+		DeleteFunc: func(deleted cache.DeletedObject[*corev1.Pod]) {
+			if pod := deleted.OptionalObj; pod != nil {
+				runtime.Stop(pod)
+			}
+		},
 	})
 	var running sync.WaitGroup
 	running.Go(func() { pods.RunWithContext(ctx) })
@@ -58,9 +81,13 @@ func (n *node) tend(ctx context.Context, pod *corev1.Pod) {
 	pods := n.kube.CoreV1().Pods(pod.Namespace)
 	switch {
 	case pod.DeletionTimestamp != nil:
+		n.runtime.Stop(pod)
 		err = pods.Delete(ctx, pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), Preconditions: &metav1.Preconditions{UID: &pod.UID}})
 	case pod.Status.Phase == corev1.PodPending:
-		_, err = pods.UpdateStatus(ctx, n.running(pod), metav1.UpdateOptions{})
+		var ip string
+		if ip, err = n.runtime.Start(ctx, pod); err == nil {
+			_, err = pods.UpdateStatus(ctx, running(pod, ip), metav1.UpdateOptions{})
+		}
 	}
 	// After a conflict, the newer pod arrives as another event.
 	if err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) && ctx.Err() == nil {
@@ -68,10 +95,10 @@ func (n *node) tend(ctx context.Context, pod *corev1.Pod) {
 	}
 }
 
-func (n *node) running(pod *corev1.Pod) *corev1.Pod {
-	pod, now, ip := pod.DeepCopy(), metav1.Now(), n.lastIP.Add(1)
+func running(pod *corev1.Pod, ip string) *corev1.Pod {
+	pod, now := pod.DeepCopy(), metav1.Now()
 	pod.Status.Phase, pod.Status.StartTime = corev1.PodRunning, &now
-	pod.Status.PodIP = fmt.Sprintf("10.244.%d.%d", byte(ip>>8), byte(ip))
+	pod.Status.PodIP = ip
 	for _, kind := range []corev1.PodConditionType{corev1.PodInitialized, corev1.ContainersReady, corev1.PodReady} {
 		pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: kind, Status: corev1.ConditionTrue, LastTransitionTime: now})
 	}

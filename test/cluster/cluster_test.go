@@ -121,7 +121,9 @@ func TestTheChartOnARealKubelet(t *testing.T) {
 	c.serves("david-copperfield-book", "<strong>Revised</strong>")
 
 	c.deployTenTimes(helms["helm4"])
+	awaitLesson := c.startBitcoinLesson()
 	c.sleepAndWakeANamespace()
+	awaitLesson()
 
 	boundary := time.Now().UTC().Add(4 * time.Second).Truncate(time.Second)
 	c.kubectl(shop(fmt.Sprintf("exceptions: [{from: %q, to: %q, replica: 3}]", boundary.Format(time.RFC3339), boundary.Add(time.Hour).Format(time.RFC3339))), "apply -f -")

@@ -64,6 +64,7 @@ func (c *cluster) startNode() {
 	for _, archive := range []string{
 		c.busyboxImage("sandbox:test", `["sleep", "infinity"]`),
 		c.busyboxImage(book.DefaultImage, `[]`),
+		c.btcdImage(),
 		filepath.Join(testenv.Root(), "dist", "tdset-controller-image-"+runtime.GOARCH+".tar"),
 	} {
 		c.eventually("importing "+archive, func() error {
@@ -102,7 +103,11 @@ func (c *cluster) busyboxImage(name, entrypoint string) string {
 	c.must(err)
 	busybox, err := os.ReadFile(path)
 	c.must(err)
-	layer := c.tar(map[string][]byte{"bin/sh": busybox, "bin/httpd": busybox, "bin/sleep": busybox, "bin/wget": busybox, "bin/timeout": busybox})
+	return c.image(name, entrypoint, map[string][]byte{"bin/sh": busybox, "bin/httpd": busybox, "bin/sleep": busybox, "bin/wget": busybox, "bin/timeout": busybox})
+}
+
+func (c *cluster) image(name, entrypoint string, files map[string][]byte) string {
+	layer := c.tar(files)
 	config := fmt.Sprintf(`{"os": "linux", "architecture": %q, "config": {"Entrypoint": %s, "Env": ["PATH=/bin"]}, "rootfs": {"type": "layers", "diff_ids": ["sha256:%x"]}}`,
 		runtime.GOARCH, entrypoint, sha256.Sum256(layer))
 	manifest := fmt.Sprintf(`[{"Config": "config.json", "RepoTags": [%q], "Layers": ["layer.tar"]}]`, name)

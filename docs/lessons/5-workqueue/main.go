@@ -39,12 +39,18 @@ func main() {
 	fmt.Println("after Forget, shop waits", limiter.When("shop"))
 
 	lesson.Title("AddAfter keeps only a key's earliest deadline")
-	queue.AddAfter("shop", time.Second)
-	queue.AddAfter("shop", 500*time.Millisecond)
-	queue.AddAfter("marker", 1500*time.Millisecond)
-	for key != "marker" {
+	addAfter := func(key string, delay time.Duration) {
+		fmt.Println("asking for", key, "after", delay)
+		queue.AddAfter(key, delay)
+	}
+	addAfter("shop", 2*time.Second)
+	addAfter("shop", time.Second)
+	// These two show how much time has passed.
+	queue.AddAfter("the mark for 1.5s", 1500*time.Millisecond)
+	queue.AddAfter("the mark for 3s", 3*time.Second)
+	for key != "the mark for 3s" {
 		key = take()
-		fmt.Println("next comes", key)
+		fmt.Println("the queue hands out", key)
 		queue.Done(key)
 	}
 }
