@@ -111,7 +111,7 @@ func newController[K key](spec queueSpec, namespace string, reconcile reconcileF
 	c.queue = trace.NewQueue(c.kind, c.stage, path.Join(c.name, namespace), c.priority, backOff)
 	// A boundary starts here: the alarm that a TDSet's last reconcile set puts its key first in the queue.
 	c.alarms = alarm.New(now, func(key K) {
-		trace.Rang(c.kind, key)
+		trace.Rang(c.kind, c.stage, key)
 		if c.alarmsAreUrgent {
 			c.priority.MarkUrgent(key)
 		}
@@ -217,10 +217,14 @@ func toAll[K key](all func() []K) mapping[K] {
 
 // Step 2: handlers put those keys into the queue, and do nothing else.
 
-// enqueue takes further keys too: an object may have had another owner before.
-func (c *controller[K]) enqueue(change string, obj metav1.Object, m mapping[K], also ...K) {
-	for key := range sets.New(append(m.keys(obj), also...)...) {
-		trace.Handled(c.kind, key, change, obj, m.via)
+// enqueue maps the old version too, if there is one: an object may have had another owner before.
+func (c *controller[K]) enqueue(change string, old, obj metav1.Object, m mapping[K]) {
+	keys := sets.New(m.keys(obj)...)
+	if old != nil {
+		keys.Insert(m.keys(old)...)
+	}
+	for key := range keys {
+		trace.Handled(c.kind, key, trace.Event{Change: change, Old: old, Obj: obj}, m.via)
 		c.queue.AddAfter(key, m.delay)
 	}
 }
@@ -230,13 +234,13 @@ func (c *controller[K]) enqueue(change string, obj metav1.Object, m mapping[K], 
 // addition, which is how a controller that starts late catches up.
 func watch[K key, T fresh.Object](c *controller[K], informer cache.TypedSharedIndexInformer[T], m mapping[K], ignore func(old, obj T) bool) error {
 	handler, err := informer.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[T]{
-		AddFunc: func(obj T) { c.enqueue("added", obj, m) },
+		AddFunc: func(obj T) { c.enqueue("added", nil, obj, m) },
 		UpdateFunc: func(old, obj T) {
 			if ignore != nil && ignore(old, obj) {
-				trace.Ignored(c.kind, obj)
+				trace.Ignored(c.kind, trace.Event{Change: "updated", Old: old, Obj: obj})
 				return
 			}
-			c.enqueue("updated", obj, m, m.keys(old)...)
+			c.enqueue("updated", old, obj, m)
 		},
 		DeleteFunc: func(gone cache.DeletedObject[T]) {
 			// A tombstone, for a deletion that the watch missed, may have only a name.
@@ -244,7 +248,7 @@ func watch[K key, T fresh.Object](c *controller[K], informer cache.TypedSharedIn
 			if unknown := *new(T); gone.OptionalObj != unknown {
 				last = gone.OptionalObj
 			}
-			c.enqueue("deleted", last, m)
+			c.enqueue("deleted", nil, last, m)
 		},
 	})
 	if err == nil {
@@ -311,7 +315,7 @@ func waitIfThrottled(ctx context.Context, err error) {
 
 func (c *controller[K]) process(ctx context.Context, key K) error {
 	logger := klog.FromContext(ctx).WithValues("kind", c.kind, "object", key.String(), "queue", c.name)
-	ctx = trace.With(klog.NewContext(ctx, logger), c.kind, key)
+	ctx = trace.With(klog.NewContext(ctx, logger), c.kind, c.stage, key)
 	now, started := c.now(), time.Now()
 	wakeAt, err := c.reconcileSafely(ctx, key, now)
 	metrics.Reconciled(c.metricsKind, time.Since(started), err)

@@ -6,6 +6,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"embed"
 	"errors"
 	"flag"
 	"fmt"
@@ -24,6 +25,7 @@ import (
 	"schedule.rs/tdset-controller/internal/app/admission"
 	"schedule.rs/tdset-controller/internal/app/clients"
 	"schedule.rs/tdset-controller/internal/app/election"
+	"schedule.rs/tdset-controller/internal/app/inspect"
 	"schedule.rs/tdset-controller/internal/app/memory"
 	"schedule.rs/tdset-controller/internal/app/options"
 	"schedule.rs/tdset-controller/internal/app/scopes"
@@ -41,6 +43,11 @@ import (
 // gracePeriod is how long the work in hand may take after a signal. The earlier
 // operator's manifests allow ten seconds in all.
 const gracePeriod = 7 * time.Second
+
+// lessons are the pages that the inspector links to.
+//
+//go:embed docs/lessons/[1-8]-*/README.md
+var lessons embed.FS
 
 func main() {
 	opts, err := options.Parse(os.Args[1:], os.Stdout)
@@ -128,7 +135,7 @@ func serveFromCaches(ctx context.Context, cluster *clients.Cluster, opts options
 		tdset.RegisterMetrics(keepers.TDSetListers),
 		clustertdset.RegisterMetrics(keepers.ClusterTDSets),
 		servers.StartWebhook(ctx, opts.WebhookAddress, opts.WebhookCertDir, admission.Handler(hooks)),
-		servers.Start(ctx, "--inspect-bind-address", address, inspector.Handler(address, recorder, keepers.Inspected)),
+		servers.Start(ctx, "--inspect-bind-address", address, inspector.Handler(address, recorder, inspect.New(cluster, keepers), lessons)),
 	)
 }
 
@@ -217,9 +224,9 @@ func (c *controllers) watchCustomKinds(term context.Context, s *scopes.Scope, wo
 	workloads.Watches = &workload.Watches{
 		Client: s.Cluster.Workloads, Dynamic: s.Cluster.Watch.Dynamic, Metadata: s.Cluster.Watch.Metadata, Namespace: s.Informers.Namespace,
 		ObjectChanged: func(o *scaling.Object) {
-			c.workloads.enqueue("changed", o, itsWorkload(workloads))
+			c.workloads.enqueue("changed", nil, o, itsWorkload(workloads))
 			if o.ScalesReferent {
-				c.tdsets.enqueue("changed", o, byIndex(s.Policies.WithContainerFor))
+				c.tdsets.enqueue("changed", nil, o, byIndex(s.Policies.WithContainerFor))
 			}
 		},
 		StateChanged: func(user scaling.Ref) {
@@ -236,6 +243,8 @@ func (c *controllers) watchCustomKinds(term context.Context, s *scopes.Scope, wo
 		},
 	}
 	workloads.Watches.Start(term, s.Policies.UseFinalizer)
+	s.Leading.Store(workloads)
+	context.AfterFunc(term, func() { s.Leading.CompareAndSwap(workloads, nil) })
 }
 
 // run returns when all the controllers have stopped, and their last Events are sent.

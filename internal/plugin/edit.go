@@ -20,8 +20,9 @@ import (
 	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/observe/timeline"
-	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+
+	"schedule.rs/tdset-controller/internal/plugin/survey"
 )
 
 // editor changes one field of the spec of one or more TDSets, and waits for the controller's answer.
@@ -171,7 +172,7 @@ func (e *editor) find(ctx context.Context, name string) ([]schedulev1.TDSet, err
 	case names == nil:
 		return nil, fmt.Errorf("namespace %s has no TDSet: name another with -n", e.namespace)
 	case len(selectors) != 1:
-		return nil, fmt.Errorf("namespace %s has %s with a selector, so name one of: %s", e.namespace, plural(len(selectors), "TDSet"), strings.Join(names, ", "))
+		return nil, fmt.Errorf("namespace %s has %s with a selector, so name one of: %s", e.namespace, timeline.Plural(len(selectors), "TDSet"), strings.Join(names, ", "))
 	}
 	return selectors, nil
 }
@@ -214,7 +215,7 @@ func outcome(tds *schedulev1.TDSet) string {
 		zone = time.UTC
 	}
 	seen, isCap := tds.Status, tds.Spec.Selector != nil
-	count, next := describeCount(seen.DesiredReplicas, seen.DesiredRelative, isCap), describeCount(seen.NextReplicas, seen.NextRelative, isCap)
+	count, next := survey.DescribeCount(seen.DesiredReplicas, seen.DesiredRelative, isCap), survey.DescribeCount(seen.NextReplicas, seen.NextRelative, isCap)
 	ready := fmt.Sprintf("Ready now: %d.", seen.ReadyReplicas)
 	if tds.Spec.GracePeriod != "" && seen.DesiredReplicas != nil && *seen.DesiredReplicas == 0 {
 		ready += fmt.Sprintf(" What was deployed in the last %s runs on.", tds.Spec.GracePeriod)
@@ -222,7 +223,7 @@ func outcome(tds *schedulev1.TDSet) string {
 	if o := tds.Spec.Override; o != nil && seen.ActiveRule == "override" {
 		until, _ := time.Parse(time.RFC3339, o.Until)
 		if tds.Spec.Suspend {
-			ready = thenSuspended + " " + ready
+			ready = survey.ThenSuspended + " " + ready
 		}
 		return fmt.Sprintf("runs %s (override) until %s. %s", count, timeline.Moment(until.In(zone)), ready)
 	}
@@ -235,17 +236,4 @@ func outcome(tds *schedulev1.TDSet) string {
 		return fmt.Sprintf("runs %s (%s), with no change ahead. %s", count, seen.ActiveRule, ready)
 	}
 	return fmt.Sprintf("runs %s (%s) until %s, then %s. %s", count, seen.ActiveRule, timeline.Moment(seen.NextChangeTime.In(zone)), next, ready)
-}
-
-// describeCount puts a count into words. Under a selector it is a cap.
-func describeCount(replicas *int32, relative *schedulev1.RelativeCount, isCap bool) string {
-	switch {
-	case replicas == nil && isCap:
-		return timeline.Relative(scaling.DecisionOf(nil, relative), "each workload's own size")
-	case replicas == nil:
-		return timeline.Relative(scaling.DecisionOf(nil, relative), "its own size")
-	case isCap && *replicas > 0:
-		return "at most " + plural(int(*replicas), "replica") + " a workload"
-	}
-	return plural(int(*replicas), "replica")
 }

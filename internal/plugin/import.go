@@ -13,6 +13,8 @@ import (
 	"schedule.rs/tdset-controller/internal/plugin/importer"
 	"schedule.rs/tdset-controller/internal/plugin/manifest"
 	"schedule.rs/tdset-controller/internal/validation/suggest"
+
+	"schedule.rs/tdset-controller/internal/observe/timeline"
 )
 
 type importOptions struct {
@@ -97,7 +99,7 @@ func (o *importOptions) run(cmd *cobra.Command) error {
 	for _, leftOut := range result.LeftOut {
 		say(cmd.ErrOrStderr(), "error: %s", leftOut)
 	}
-	return errors.New("the import is not complete, with " + plural(len(result.Policies), "object") + " printed")
+	return errors.New("the import is not complete, with " + timeline.Plural(len(result.Policies), "object") + " printed")
 }
 
 func (o *importOptions) where() string {

@@ -18,6 +18,8 @@ import (
 	"schedule.rs/tdset-controller/internal/plugin/survey"
 	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+
+	"schedule.rs/tdset-controller/internal/observe/timeline"
 )
 
 // takeSizesOver writes each saved size into the annotation schedule.rs/own-size. That changes nothing
@@ -60,7 +62,7 @@ func (o *importOptions) takeSizesOver(cmd *cobra.Command, result *importer.Resul
 			return fmt.Errorf("%w: run the command again", ctx.Err())
 		}
 	}
-	result.Notes = append(result.Notes, fmt.Sprintf("%s taken over. Apply the TDSets only once %s no longer acts on these workloads.", plural(len(asleep), "size"), o.tool))
+	result.Notes = append(result.Notes, fmt.Sprintf("%s taken over. Apply the TDSets only once %s no longer acts on these workloads.", timeline.Plural(len(asleep), "size"), o.tool))
 	return o.checkMornings(ctx, result, asleep)
 }
 

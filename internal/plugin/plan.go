@@ -115,7 +115,7 @@ func (o *planOptions) run(cmd *cobra.Command, name string) error {
 		err = errors.Join(err, o.writeHeld(cmd.Context(), cmd.OutOrStdout(), plans[0].tds))
 	}
 	if in.errors != nil {
-		err = errors.Join(err, fmt.Errorf("the plan is incomplete: %s", plural(len(in.errors), "error")))
+		err = errors.Join(err, fmt.Errorf("the plan is incomplete: %s", timeline.Plural(len(in.errors), "error")))
 	}
 	return err
 }

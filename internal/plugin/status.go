@@ -14,6 +14,8 @@ import (
 
 	"schedule.rs/tdset-controller/internal/plugin/survey"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
+
+	"schedule.rs/tdset-controller/internal/observe/timeline"
 )
 
 type statusOptions struct {
@@ -99,7 +101,7 @@ func (o *statusOptions) run(cmd *cobra.Command, name string) error {
 		err = writeReports(out, reports, cmp.Or(terminalWidth(cmd.OutOrStdout()), pageWidth))
 	}
 	if in.errors != nil {
-		err = errors.Join(err, fmt.Errorf("the status is incomplete: %s", plural(len(in.errors), "error")))
+		err = errors.Join(err, fmt.Errorf("the status is incomplete: %s", timeline.Plural(len(in.errors), "error")))
 	}
 	return errors.Join(err, out.Flush())
 }

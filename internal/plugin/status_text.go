@@ -23,8 +23,6 @@ const (
 	pageWidth = 120
 	// listedOwners keeps a namespace with many Jobs on one screen.
 	listedOwners = 12
-	// thenSuspended follows the end of an override that no schedule will take over from.
-	thenSuspended = "After that it changes no size, since it is suspended or invalid."
 )
 
 // writeReports prints each TDSet with its workloads.
@@ -33,7 +31,7 @@ func writeReports(w io.Writer, reports []survey.Report, width int) (err error) {
 		if i > 0 {
 			fmt.Fprintln(w)
 		}
-		say(w, "%s/%s %s", r.Namespace, r.Name, describeSchedule(r))
+		say(w, "%s/%s %s", r.Namespace, r.Name, survey.DescribeSchedule(r))
 		if r.ClusterTDSet != "" {
 			say(w, "Its schedule is that of ClusterTDSet %s.", r.ClusterTDSet)
 		}
@@ -47,34 +45,12 @@ func writeReports(w io.Writer, reports []survey.Report, width int) (err error) {
 			say(w, "Warning: %s", warning)
 		}
 		for _, b := range r.ImpossibleBudgets {
-			say(w, "Nodes cannot drain %s: PodDisruptionBudget %s has minAvailable %s, and the rule %s leaves %s.", cmp.Or(fromMoment(b.From), "now"), b.Name, b.MinAvailable, b.Rule, plural(int(b.Pods), "pod"))
+			say(w, "Nodes cannot drain %s: PodDisruptionBudget %s has minAvailable %s, and the rule %s leaves %s.", cmp.Or(fromMoment(b.From), "now"), b.Name, b.MinAvailable, b.Rule, timeline.Plural(int(b.Pods), "pod"))
 		}
 		writeStillRunning(w, r)
 		writeSavings(w, r)
 	}
 	return err
-}
-
-// describeSchedule says what a TDSet asks for, by which rule and until when.
-func describeSchedule(r survey.Report) string {
-	count := fmt.Sprintf("%s (%s)", describeCount(r.Replicas, r.RelativeCount, r.IsCap), r.Rule)
-	switch {
-	case r.Suspended && r.Rule == "":
-		return "changes no size, since its spec is invalid."
-	case r.Suspended && r.OverrideUntil == nil:
-		return "is suspended, and changes no size until it is resumed."
-	case r.Trial:
-		count = "would run " + count
-	default:
-		count = "runs " + count
-	}
-	if r.Suspended {
-		return fmt.Sprintf("%s until %s. %s", count, timeline.Moment(*r.OverrideUntil), thenSuspended)
-	}
-	if r.NextChange == nil {
-		return count + ", with no change ahead."
-	}
-	return fmt.Sprintf("%s until %s, then %s.", count, timeline.Moment(r.NextChange.Time), describeCount(r.NextChange.Replicas, r.NextChange.RelativeCount, r.IsCap))
 }
 
 func writeWorkloads(w io.Writer, r survey.Report, width int) error {
@@ -94,9 +70,9 @@ func writeWorkloads(w io.Writer, r survey.Report, width int) error {
 	}
 	writeLine("WORKLOAD", "STAGE", "OWN SIZE", "SIZE", "READY", "STATE")
 	for _, row := range r.Workloads {
-		own, size, ready, state := "-", describeSize(row, row.Size), fmt.Sprint(row.Ready), describeState(row)
+		own, size, ready, state := "-", survey.DescribeSize(row, row.Size), fmt.Sprint(row.Ready), survey.DescribeState(row)
 		if row.OwnSize != nil {
-			own = describeSize(row, *row.OwnSize)
+			own = survey.DescribeSize(row, *row.OwnSize)
 		}
 		if row.OnOff {
 			ready = "-"
@@ -127,57 +103,19 @@ func writeRow(table io.Writer, cells ...string) {
 	fmt.Fprintln(table, strings.Join(cells, "\t"))
 }
 
-var stateWords = map[survey.State]string{
-	survey.Failed: "failed to start", survey.Blocked: "cannot be scaled", survey.NotReady: "not ready",
-	survey.Starting: "starting", survey.Stopping: "stopping", survey.Asleep: "asleep", survey.Lowered: "lowered",
-	survey.Raised: "raised", survey.Awake: "awake", survey.Off: "turned off by its owner", survey.LeftAlone: "left alone",
-}
-
-func describeSize(w survey.Workload, size int32) string {
-	switch {
-	case !w.OnOff:
-		return fmt.Sprint(size)
-	case size > 0:
-		return "on"
-	}
-	return "off"
-}
-
-// describeGoal follows "due to" or "would".
-func describeGoal(w survey.Workload) string {
-	if w.OnOff {
-		return "be turned " + describeSize(w, w.Goal)
-	}
-	return fmt.Sprint("go to ", w.Goal)
-}
-
-func describeState(w survey.Workload) string {
-	switch {
-	case w.WaitsFor != "":
-		return strings.TrimPrefix(w.Cause, "it ")
-	case w.State == survey.Due && w.Cause != "":
-		return fmt.Sprintf("due to %s: %s", describeGoal(w), w.Cause)
-	case w.State == survey.Due:
-		return "due to " + describeGoal(w)
-	case w.Cause != "":
-		return stateWords[w.State] + ": " + w.Cause
-	}
-	return stateWords[w.State]
-}
-
 // describeTrial says what would become of a workload in the coming week.
 func describeTrial(w survey.Workload) string {
 	switch {
 	case w.State == survey.LeftAlone:
 		return "would be left alone: " + w.Cause
 	case w.State == survey.Due && w.Cause != "":
-		return fmt.Sprintf("would %s now: %s", describeGoal(w), w.Cause)
+		return fmt.Sprintf("would %s now: %s", survey.DescribeGoal(w), w.Cause)
 	case w.State == survey.Blocked || w.State == survey.Off:
-		return describeState(w)
+		return survey.DescribeState(w)
 	}
 	var changes []string
 	if w.Goal != w.Size && (w.Lowest == nil || w.Lowest.From != nil) {
-		changes = append(changes, describeGoal(w)+" now")
+		changes = append(changes, survey.DescribeGoal(w)+" now")
 	}
 	if lowest := w.Lowest; lowest != nil && lowest.Size == 0 {
 		changes = append(changes, "sleep "+cmp.Or(fromMoment(lowest.From), "now"))
@@ -238,7 +176,7 @@ func writeSavings(w io.Writer, r survey.Report) {
 }
 
 func describePods(count int64, cpu, memory resource.Quantity) string {
-	return fmt.Sprintf("%s, %s CPU, %s GiB", plural(int(count), "pod"), number(cpu.AsApproximateFloat64()), number(gibibytes(memory)))
+	return fmt.Sprintf("%s, %s CPU, %s GiB", timeline.Plural(int(count), "pod"), number(cpu.AsApproximateFloat64()), number(gibibytes(memory)))
 }
 
 func gibibytes(q resource.Quantity) float64 { return q.AsApproximateFloat64() / (1 << 30) }

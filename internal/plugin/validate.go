@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"schedule.rs/tdset-controller/internal/observe/timeline"
 )
 
 func validateCommand(c *cluster) *cobra.Command {
@@ -32,7 +34,7 @@ func validateCommand(c *cluster) *cobra.Command {
 				in.warnings = append(in.warnings, "the input has no TDSet, ClusterTDSet, Calendar or Book")
 			}
 			in.report(cmd.OutOrStdout())
-			summary := fmt.Sprintf("%s checked: %s, %s", plural(in.objects, "object"), plural(len(in.errors), "error"), plural(len(in.warnings), "warning"))
+			summary := fmt.Sprintf("%s checked: %s, %s", timeline.Plural(in.objects, "object"), timeline.Plural(len(in.errors), "error"), timeline.Plural(len(in.warnings), "warning"))
 			if len(in.errors) > 0 || strict && len(in.warnings) > 0 {
 				return errors.New(summary)
 			}
@@ -47,11 +49,4 @@ func validateCommand(c *cluster) *cobra.Command {
 
 func addFileFlag(cmd *cobra.Command, files *[]string) {
 	cmd.Flags().StringArrayVarP(files, "filename", "f", nil, "A file, a folder with its subfolders, or - for stdin; may be repeated")
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -57,13 +57,13 @@ func (c *cluster) awaitPods(cmd *cobra.Command, tdsets []*schedulev1.TDSet, goal
 		return fmt.Errorf("the change is saved, but the TDSet leaves each of its workloads alone, such as %s/%s: %s", first[0].Kind, first[0].Name, first[0].Cause)
 	}
 	if err == nil {
-		say(cmd.OutOrStdout(), "The pods of %s are %s, after %v.", plural(all, "workload"), goal, time.Since(started).Round(time.Second))
+		say(cmd.OutOrStdout(), "The pods of %s are %s, after %v.", timeline.Plural(all, "workload"), goal, time.Since(started).Round(time.Second))
 		if goal == "gone" && len(reports) == 1 {
 			writeStillRunning(cmd.OutOrStdout(), *reports[0])
 		}
 		return nil
 	}
-	return fmt.Errorf("the change is saved, but after %v the pods of %d of %s are not %s:\n%s", limit, len(unsettled), plural(all, "workload"), goal, describeUnsettled(reports))
+	return fmt.Errorf("the change is saved, but after %v the pods of %d of %s are not %s:\n%s", limit, len(unsettled), timeline.Plural(all, "workload"), goal, describeUnsettled(reports))
 }
 
 // refresh reads again each TDSet that has not settled.
@@ -116,8 +116,8 @@ func describeUnsettled(reports []*survey.Report) string {
 	var lines []string
 	for _, r := range reports {
 		for _, w := range r.Unsettled() {
-			state := strings.Join(strings.Fields(describeState(w)), " ")
-			pods := plural(int(w.Pods), "pod")
+			state := strings.Join(strings.Fields(survey.DescribeState(w)), " ")
+			pods := timeline.Plural(int(w.Pods), "pod")
 			if w.Goal > 0 {
 				pods += fmt.Sprintf(", %d of %d ready", w.Ready, w.Goal)
 			}

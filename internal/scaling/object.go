@@ -150,6 +150,9 @@ func (o *Object) String() string { return o.Ref().Title() }
 // KindName tells the inspector what was trimmed.
 func (o *Object) KindName() string { return o.Kind.Kind }
 
+// Fingerprint lets the inspector tell an edit from a change of status.
+func (o *Object) Fingerprint() string { return string(o.Labels) + o.Size.String() }
+
 // mayScaleToZero reports whether an HPA's own minimum is 0. o may be nil.
 func (o *Object) mayScaleToZero() bool {
 	return o != nil && (o.Size.Min == 0 || o.marks != nil && strings.HasPrefix(o.marks.ownSize, "0-"))

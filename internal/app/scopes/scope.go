@@ -5,6 +5,7 @@ package scopes
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,6 +33,9 @@ type Scope struct {
 	Books     *book.Reconciler
 	// ClusterTDSets is nil if they are not served.
 	ClusterTDSets *clustertdset.Reconciler
+
+	// Leading is set while this replica leads. It has the caches of custom kinds, for the inspector.
+	Leading atomic.Pointer[workload.Reconciler]
 
 	// InUse ends when the scope is retired, and its informers stop.
 	InUse  context.Context

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 
 	"schedule.rs/tdset-controller/internal/controller/policy"
+	"schedule.rs/tdset-controller/internal/kube/alarm"
 	"schedule.rs/tdset-controller/internal/kube/events"
 	"schedule.rs/tdset-controller/internal/kube/fresh"
 	"schedule.rs/tdset-controller/internal/kube/status"
@@ -126,12 +127,9 @@ func (r *Reconciler) failures(name string, results []result) error {
 	return err
 }
 
-// earliest takes a zero time for never.
 func earliest(at time.Time, results []result) time.Time {
 	for _, result := range results {
-		if !result.wakeAt.IsZero() && (at.IsZero() || result.wakeAt.Before(at)) {
-			at = result.wakeAt
-		}
+		at = alarm.Earliest(at, result.wakeAt)
 	}
 	return at
 }

@@ -160,11 +160,16 @@ func (c *Compiled) isFor(tds *schedulev1.TDSet, calendars *Calendars) bool {
 
 // String describes the decision, for the inspector.
 func (c *Compiled) String() string {
+	count := fmt.Sprint(c.Replicas)
 	switch {
+	case c.Deleting:
+		return "It is being deleted, so each workload is released to its own size."
 	case c.Suspended:
-		return "nothing to act on, as it is suspended or invalid"
+		return "It is suspended or invalid, so it changes no size."
 	case c.Released:
-		return fmt.Sprintf("the workload %s, by the rule %q", timeline.Relative(c.Decision, "its own size"), c.Rule)
+		count = "each workload " + timeline.Relative(c.Decision, "its own size")
+	case c.Selector != nil && c.Replicas > 0:
+		count = "each workload its own size, but at most " + count
 	}
-	return fmt.Sprintf("%d, by the rule %q", c.Replicas, c.Rule)
+	return fmt.Sprintf("The schedule gives %s, by the rule %q.", count, c.Rule)
 }

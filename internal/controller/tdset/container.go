@@ -79,6 +79,7 @@ func (r *Reconciler) scale(ctx context.Context, tds *schedulev1.TDSet, d *appsv1
 	}
 	change := workload.NewChange(scaling.Deployment, d.Name, scaling.Size{Min: from}, scaling.Size{Min: to})
 	change.Holder, change.Kind, change.Name, change.UID = &current.Policy, scaling.Deployment, d.Name, d.UID
+	change.Trace(ctx, current.Target, &current.Policy, false)
 	r.Scaled(cache.MetaObjectToName(tds), change)
 	return d, nil
 }

@@ -61,6 +61,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 	tds, found := r.Policies.TDSets.Get(name)
 	if !found {
 		// The garbage collector removes the children. Workloads that it held now have no holder.
+		trace.Note(ctx, "decision", "It does not exist, so any workload that it held gets its own size back.")
 		r.queueWorkloads(ctx, name, scaling.Scope{})
 		r.Workloads.ForgetGate(name)
 		return time.Time{}, nil
@@ -72,7 +73,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 	// 3. Ask the schedule, and queue each workload. Only its key travels: the
 	// workload controller gets the same answer from Policies, which has kept it.
 	current := r.Policies.For(tds, now)
-	trace.Note(ctx, "decision", "The schedule gives %v.", current)
+	trace.Note(ctx, "decision", "%v", current)
 	r.queueWorkloads(ctx, name, current.Scope)
 	if current.Stages != nil || tds.Status.Stages != nil {
 		r.StageChanged(name)
@@ -97,9 +98,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 func (r *Reconciler) queueWorkloads(ctx context.Context, name cache.ObjectName, scope scaling.Scope) {
 	keys := r.Workloads.KeysFor(name, scope)
 	if len(keys) > 0 {
-		trace.Note(ctx, "worker", "Keys for the workload controller: %d.", len(keys))
+		trace.Note(ctx, "decision", "It hands its workloads on to their own queue: %d.", len(keys))
 	}
 	for _, key := range keys {
+		trace.HandedOn(ctx, key)
 		r.QueueWorkload(key)
 	}
 }

@@ -3,6 +3,7 @@ package workload
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -141,4 +142,22 @@ func (c *Caches) Snapshot(ref scaling.Ref, w *scaling.Object, now time.Time) sca
 	}
 	s.IsSelf = w != nil && s.Workload.PodOwner().Ref() == scaling.Ref{GroupKind: scaling.Deployment.GroupKind, Namespace: c.self.Namespace, Name: c.self.Name}
 	return c.Policies.WithCandidates(s, now)
+}
+
+// All returns the workloads and HPAs of a namespace, or for "" of all, in no order. leader adds the custom kinds, and may be nil.
+func (c *Caches) All(namespace string, leader *Reconciler) (all []*scaling.Object) {
+	kinds := slices.Collect(maps.Values(c.builtIn))
+	if leader != nil {
+		kinds = append(kinds, leader.Watches.caches(namespace)...)
+	}
+	for _, kind := range kinds {
+		if namespace != "" {
+			all = append(all, kind.lookUp(cache.NamespaceIndex, namespace)...)
+			continue
+		}
+		for _, o := range kind.index.List() {
+			all = append(all, o.(*scaling.Object))
+		}
+	}
+	return all
 }

@@ -48,6 +48,28 @@ func NewChange(kind *scaling.Kind, name string, from, to scaling.Size) *Change {
 	return &Change{Text: fmt.Sprintf("%s %s from %s to %s", kind.Kind, name, kind.Describe(from), kind.Describe(to)), Raises: to.Min > from.Min}
 }
 
+// Trace tells the inspector. by is the TDSet that holds the workload, or has released it.
+func (c *Change) Trace(ctx context.Context, workload scaling.Ref, by *scaling.Policy, isOwnSize bool) {
+	trace.Scaled(ctx, func() trace.Change {
+		told := trace.Change{At: time.Now().In(by.Zone), Workload: workload.String(), TDSet: cache.NewObjectName(workload.Namespace, by.Name).String(), Text: c.Text}
+		if isOwnSize {
+			told.Text += ", its own size"
+		}
+		if c.Holder != nil {
+			told.Rule = c.Holder.Rule
+		}
+		return told
+	})
+}
+
+// policyNamed makes do with the name of a TDSet that is gone.
+func policyNamed(name string, candidates []*scaling.Policy) *scaling.Policy {
+	if i := slices.IndexFunc(candidates, func(p *scaling.Policy) bool { return p.Name == name }); i >= 0 {
+		return candidates[i]
+	}
+	return &scaling.Policy{Name: name, Zone: time.UTC}
+}
+
 // Reconciler reconciles workloads, for one term of leadership.
 type Reconciler struct {
 	*Caches
@@ -77,14 +99,14 @@ func (r *Reconciler) Reconcile(ctx context.Context, ref scaling.Ref, now time.Ti
 	// 2. Decide.
 	plan := scaling.Decide(snapshot, now)
 	if plan.Holder != nil {
-		trace.HeldBy(ref, cache.NewObjectName(ref.Namespace, plan.Holder.Name))
+		trace.HeldBy(ctx, cache.NewObjectName(ref.Namespace, plan.Holder.Name))
 	}
 
 	// 3. Write. An HPA that cannot be changed must not keep its workload asleep, so an error stops nothing.
 	var writeErr error
 	scaled := false
 	for _, write := range plan.Writes {
-		after, err := r.write(ctx, write, plan.Holder, snapshot.Workload)
+		after, err := r.write(ctx, write, &plan, snapshot)
 		snapshot = snapshot.With(after)
 		writeErr = errors.Join(writeErr, err)
 		scaled = scaled || after.Size != write.Object.Size
@@ -127,8 +149,8 @@ func (r *Reconciler) read(ctx context.Context, ref scaling.Ref, last *outcome, n
 }
 
 // write sends one Write, lets the cache show it at once, and reports a change of size.
-func (r *Reconciler) write(ctx context.Context, write scaling.Write, holder *scaling.Policy, workload *scaling.Object) (*scaling.Object, error) {
-	before := write.Object
+func (r *Reconciler) write(ctx context.Context, write scaling.Write, plan *scaling.Plan, s scaling.Snapshot) (*scaling.Object, error) {
+	before, holder, workload := write.Object, plan.Holder, s.Workload
 	after, err := r.Client.Apply(ctx, write)
 	if objects, cacheErr := r.cacheOf(after.Namespace, after.Kind.GroupKind); cacheErr == nil && after != before {
 		objects.Wrote(cache.MetaObjectToName(after), after, nil)
@@ -141,6 +163,8 @@ func (r *Reconciler) write(ctx context.Context, write scaling.Write, holder *sca
 		if workload != nil {
 			change.Kind, change.Name, change.UID = workload.Kind, workload.Name, workload.UID
 		}
+		isOwn := after.Size == plan.Bounds.Own && plan.HasAutoscaler() || after.Target == nil && !plan.HasAutoscaler() && after.Replicas() == plan.Size.Own.Min
+		change.Trace(ctx, s.Ref, policyNamed(tdset, s.Candidates), isOwn)
 		r.Reporter.Scaled(cache.NewObjectName(after.Namespace, tdset), change)
 	}
 	return after, err

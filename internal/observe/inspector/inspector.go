@@ -1,33 +1,36 @@
-// Package inspector serves a read-only page that shows the control loop at work.
+// Package inspector serves a read-only page that says why a workload has its size, and what an edit has done.
 package inspector
 
 import (
+	"context"
 	"embed"
-	"encoding/json"
+	"io/fs"
 	"net"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
 	"k8s.io/client-go/tools/cache"
 
-	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/observe/trace"
 	"schedule.rs/tdset-controller/pkg/schedule"
 )
 
-//go:embed index.html inspect.css inspect.js
+//go:embed index.html inspect.css *.js
 var page embed.FS
 
-// maxListed keeps an answer small in a large fleet. The page has a filter.
-const maxListed = 200
-
-// Scope is the caches of one namespace, or of all.
-type Scope struct {
-	Informers []Informer
-	// Schedule returns nil for a TDSet or a ClusterTDSet that is missing or invalid.
-	Schedule func(tdset cache.ObjectName) *schedule.Schedule
+// Source answers from the controller's caches.
+type Source interface {
+	// Informers has a list for each watched namespace.
+	Informers() [][]Informer
+	// Entries returns the TDSets, ClusterTDSets and Books. With a filter it returns those that match, and the workloads that do, with their holders.
+	Entries(matches func(name string) bool) []Entry
+	// Describe reports false if the object does not exist.
+	Describe(trace.Key) (Answer, bool)
+	// Schedule returns nil for what is missing, suspended or invalid.
+	Schedule(trace.Key) *schedule.Schedule
+	// Ping is the only one that asks the API server.
+	Ping(context.Context) error
 }
 
 // Informer is an informer and the resource that it watches.
@@ -36,9 +39,35 @@ type Informer struct {
 	cache.SharedInformer
 }
 
+// Entry is a line in a list.
+type Entry struct {
+	// Object is such as TDSet/default/shop, or Workload/default/Deployment.apps/web.
+	Object    string `json:"object"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	// Mark is a state that deserves a look, such as "suspended". Note is any other.
+	Mark string `json:"mark,omitempty"`
+	Note string `json:"note,omitempty"`
+}
+
+// Answer is how one object is now.
+type Answer struct {
+	Entry
+	Lines []string `json:"lines"`
+	// Related has a TDSet's first workloads, of RelatedTotal, or the TDSet that scales a workload.
+	Related      []Entry `json:"related"`
+	RelatedTotal int     `json:"relatedTotal"`
+	// Zone is the one to tell times in, and Story the object whose stories to tell.
+	Zone  *time.Location `json:"-"`
+	Story trace.Key      `json:"-"`
+}
+
 type inspector struct {
 	recorder *trace.Recorder
-	scopes   func() []Scope
+	source   Source
+	lessons  fs.FS
+	pinger   pinger
 }
 
 // Address puts loopback in the place of a missing host.
@@ -49,12 +78,14 @@ func Address(flag string) string {
 	return flag
 }
 
-// Handler serves the page for a server that listens on address.
-func Handler(address string, recorder *trace.Recorder, scopes func() []Scope) http.Handler {
-	i, mux := inspector{recorder, scopes}, http.NewServeMux()
+// Handler serves the page for a server that listens on address. lessons has the folder docs/lessons.
+func Handler(address string, recorder *trace.Recorder, source Source, lessons fs.FS) http.Handler {
+	i, mux := &inspector{recorder: recorder, source: source, lessons: lessons}, http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(page))
 	mux.HandleFunc("GET /state", i.state)
-	mux.HandleFunc("GET /week.svg", i.week)
+	mux.HandleFunc("GET /week.svg", i.weekSVG)
+	mux.HandleFunc("GET /week.json", i.weekJSON)
+	mux.HandleFunc("GET /lessons/{name}/README.md", i.lesson)
 	bound, _, _ := net.SplitHostPort(address)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !isOwnHost(r.Host, bound) {
@@ -76,69 +107,4 @@ func isOwnHost(header, bound string) bool {
 	}
 	ip := net.ParseIP(host)
 	return host == "localhost" || host == bound || ip.IsLoopback() || ip != nil && net.ParseIP(bound).IsUnspecified()
-}
-
-type (
-	state struct {
-		Caches  []cacheState       `json:"caches"`
-		Queues  []trace.QueueState `json:"queues"`
-		Totals  trace.Totals       `json:"totals"`
-		Objects []string           `json:"objects"`
-		Steps   []trace.Step       `json:"steps"`
-	}
-	cacheState struct {
-		Resource string `json:"resource"`
-		trace.Watch
-		Objects          int    `json:"objects"`
-		ReflectorVersion string `json:"reflectorVersion"`
-		CacheVersion     string `json:"cacheVersion"`
-	}
-)
-
-// state copies all that it needs before it writes, so a slow browser holds no lock.
-func (i inspector) state(w http.ResponseWriter, r *http.Request) {
-	watches, totals := i.recorder.Pipeline()
-	s := state{Queues: i.recorder.Queues(), Totals: totals, Steps: i.recorder.Steps(followed(r))}
-	for n, scope := range i.scopes() {
-		for row, informer := range scope.Informers {
-			keys := informer.GetStore().ListKeys()
-			if n == 0 {
-				s.Caches = append(s.Caches, cacheState{Resource: informer.Resource, Watch: watches[informer.Resource],
-					ReflectorVersion: informer.LastSyncResourceVersion(), CacheVersion: informer.GetStore().LastStoreSyncResourceVersion()})
-			}
-			s.Caches[row].Objects += len(keys)
-			kind := map[string]string{"tdsets": "TDSet", "clustertdsets": "ClusterTDSet", "books": "Book"}[informer.Resource]
-			for _, key := range keys {
-				if kind != "" && strings.Contains(key, r.FormValue("filter")) {
-					s.Objects = append(s.Objects, kind+"/"+key)
-				}
-			}
-		}
-	}
-	slices.Sort(s.Objects)
-	s.Objects = s.Objects[:min(len(s.Objects), maxListed)]
-	w.Header().Set("Content-Type", "application/json")
-	// This fails only if the browser has gone away.
-	_ = json.NewEncoder(w).Encode(s)
-}
-
-// followed reads a parameter such as TDSet/default/shop.
-func followed(r *http.Request) trace.Key {
-	kind, key, _ := strings.Cut(r.FormValue("object"), "/")
-	return trace.Key{Kind: kind, Name: key}
-}
-
-func (i inspector) week(w http.ResponseWriter, r *http.Request) {
-	key, _ := cache.ParseObjectName(followed(r).Name)
-	for _, scope := range i.scopes() {
-		if rules := scope.Schedule(key); rules != nil {
-			now := time.Now().Truncate(time.Second)
-			if week, err := timeline.New(key.String(), rules, now, now.AddDate(0, 0, 7)); err == nil {
-				w.Header().Set("Content-Type", "image/svg+xml")
-				_ = timeline.WriteSVG(w, week)
-				return
-			}
-		}
-	}
-	http.Error(w, "no such TDSet with a valid schedule", http.StatusNotFound)
 }

@@ -196,3 +196,11 @@ func Printable(text string) string {
 	}
 	return safe.String()
 }
+
+// Plural gives "1 pod" and "2 pods".
+func Plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

@@ -19,45 +19,95 @@ func Arrived(obj metav1.Object) {
 	}
 }
 
-// Handled records that a handler saw a change and mapped it to a key. via says
-// how; an empty one means that the handler ignored the change.
-func Handled[K fmt.Stringer](kind string, name K, change string, obj metav1.Object, via string) {
+// Event is what a handler has been told. Old is nil unless Change is "updated".
+type Event struct {
+	Change   string
+	Old, Obj metav1.Object
+}
+
+func kindOf(obj metav1.Object) string {
+	if workload, ok := obj.(trimmed); ok {
+		return workload.KindName()
+	}
+	return reflect.TypeOf(obj).Elem().Name()
+}
+
+// Handled records that a handler has mapped an event to a key. via says how. An empty one means that it has queued nothing.
+func Handled[K fmt.Stringer](kind string, name K, e Event, via string) {
 	r := recorder
 	if r == nil {
 		return
 	}
-	what := reflect.TypeOf(obj).Elem().Name()
-	if trimmed, ok := obj.(interface{ KindName() string }); ok {
-		what = trimmed.KindName()
+	key, what, version := Key{kind, name.String()}, kindOf(e.Obj), e.Obj.GetResourceVersion()
+	isOwnKey := what == kind && cache.MetaObjectToName(e.Obj).String() == key.Name
+	text, isNews := describe(e.Change, e.Old, e.Obj)
+	title := fmt.Sprintf("%s %s %s", what, e.Obj.GetName(), text)
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.totals.Handled++
+	h := r.historyOf(key, true)
+	if isOwnKey {
+		h.isDeleted = e.Change == "deleted"
 	}
-	// A TDSet's own handler has told of its change already.
+	_, isEcho := r.writes.Get(version)
+	var s *Story
+	switch {
+	case isNews && !isEcho:
+		s = r.storyOfEvent(version, title)
+		if via != "" {
+			r.waiting.Add(key, s)
+		}
+		// A TDSet that loses a workload to another has not caused what that does.
+		if h != nil && kind != Workload {
+			h.isWhole = h.isWhole || isOwnKey && e.Change == "added" && h.stories == nil
+			h.file(s)
+		}
+	case h == nil:
+	case isEcho && h.latest() != nil && (kind != Workload || what != "TDSet"):
+		h.latest().add(Step{At: time.Now(), Stage: "echo", Text: "Our own write comes back through the watch: " + title + "."})
+	case !isEcho:
+		h.quiet++
+	}
+	// A TDSet's own handler tells of its change.
 	if kind == Workload && what == "TDSet" {
 		return
 	}
-	text := fmt.Sprintf("%s %s was %s, at resourceVersion %s.", what, obj.GetName(), change, obj.GetResourceVersion())
-	if arrived, ok := r.arrivals.Get(obj.GetResourceVersion()); ok {
-		text += fmt.Sprintf(" It entered the FIFO %v ago, and is in the cache.", time.Since(arrived.(time.Time)).Round(time.Microsecond))
-	}
-	key := Key{kind, name.String()}
-	r.add(key, Step{Stage: "watch", Text: text, version: obj.GetResourceVersion()})
+
+	r.add(key, nil, Step{Stage: "watch", Text: fmt.Sprintf("%s %s was %s, at resourceVersion %s.", what, e.Obj.GetName(), e.Change, version), version: version})
 	switch {
 	case via == "":
-		text = "Only status changed, so the handler queued nothing."
-	case what == kind && cache.MetaObjectToName(obj).String() == key.Name:
+		text = "Nothing that a reconcile reads has changed, so the handler queued nothing."
+	case isOwnKey:
 		text = "The handler mapped it to its own key."
 	default:
 		text = "The handler mapped it to this key by " + via + "."
 	}
-	r.add(key, Step{Stage: "handler", Text: text})
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.totals.Handled++
+	r.add(key, s, Step{Stage: "handler", Text: text})
+}
+
+// storyOfEvent returns the same story to each handler that hears of an event. Hold mu.
+func (r *Recorder) storyOfEvent(version, title string) *Story {
+	if s, found := r.events.Get(version); found && s.(*Story).Title == title {
+		return s.(*Story)
+	}
+	s := r.newStory(title)
+	r.events.Add(version, s)
+	heard, wait := s.At, "It has passed through."
+	if arrived, ok := r.arrivals.Get(version); ok {
+		heard = arrived.(time.Time)
+		wait = fmt.Sprintf("It took %v from here to the handler.", s.At.Sub(heard).Round(time.Microsecond))
+	}
+	s.add(Step{At: heard, Stage: "reflector", Text: fmt.Sprintf("It heard that %s, at resourceVersion %s.", title, version)})
+	s.add(Step{At: heard, Stage: "fifo", Text: wait})
+	s.add(Step{At: s.At, Stage: "cache", Text: "It has the change, before any handler is called."})
+	return s
 }
 
 // Ignored records that a handler queued nothing for an update. That is of interest only in the object's own history.
-func Ignored(kind string, obj metav1.Object) {
-	if recorder != nil && reflect.TypeOf(obj).Elem().Name() == kind {
-		Handled(kind, cache.MetaObjectToName(obj), "updated", obj, "")
+func Ignored(kind string, e Event) {
+	if recorder != nil && kindOf(e.Obj) == kind {
+		Handled(kind, cache.MetaObjectToName(e.Obj), e, "")
 	}
 }
 

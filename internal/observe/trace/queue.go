@@ -12,6 +12,9 @@ import (
 	"k8s.io/utils/clock"
 )
 
+// mainQueue is the stage of the queues that act on a change. The others only report it.
+const mainQueue = "queue"
+
 // QueueKey is what a controller's queue holds.
 type QueueKey interface {
 	comparable
@@ -68,7 +71,13 @@ func (q *queue[K]) observe(name K, change func() string) {
 	text := change()
 	q.mu.Unlock()
 	if text != "" {
-		recorder.add(Key{q.kind, name.String()}, Step{Stage: q.stage, Text: text})
+		recorder.mu.Lock()
+		defer recorder.mu.Unlock()
+		key, story := Key{q.kind, name.String()}, (*Story)(nil)
+		if q.stage == mainQueue {
+			story = recorder.storyFor(key)
+		}
+		recorder.add(key, story, Step{Stage: q.stage, Text: text})
 	}
 }
 

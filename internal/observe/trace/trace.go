@@ -5,6 +5,7 @@ package trace
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -17,7 +18,7 @@ import (
 const (
 	maxKeys     = 200
 	maxSteps    = 500
-	maxVersions = 10_000
+	maxVersions = 20_000
 )
 
 // Key is an object that a controller reconciles.
@@ -43,16 +44,23 @@ type Step struct {
 
 // Recorder holds the recent steps, and the state of the pipeline.
 type Recorder struct {
-	// arrivals and writes are by resourceVersion.
-	arrivals, writes *lru.Cache
+	// arrivals, writes and events are by resourceVersion. events has the *Story that each has begun.
+	arrivals, writes, events *lru.Cache
 	// holders maps the Name of a Workload to that of its TDSet.
 	holders *lru.Cache
 
-	mu      sync.Mutex
-	steps   *lru.Cache
-	queues  map[string]func() (QueueState, bool)
-	watches map[string]*Watch
-	totals  Totals
+	// mu also guards each history and each Story.
+	mu sync.Mutex
+	// histories has a *history for each Key, and known the same, since an LRU cannot be listed or read without a trace.
+	histories *lru.Cache
+	known     map[Key]*history
+	// waiting has the *Story that has queued a Key, until a worker takes that.
+	waiting   *lru.Cache
+	lastStory int
+	changes   changeLog
+	queues    map[string]func() (QueueState, bool)
+	watches   map[string]*Watch
+	totals    Totals
 }
 
 // Totals count since the start.
@@ -66,37 +74,70 @@ var recorder *Recorder
 
 // Enable starts recording. Call it first, before there is any client or informer.
 func Enable() *Recorder {
-	recorder = &Recorder{arrivals: lru.New(maxVersions), writes: lru.New(maxVersions), holders: lru.New(maxVersions),
-		steps: lru.New(maxKeys), queues: map[string]func() (QueueState, bool){}, watches: map[string]*Watch{}}
+	r := &Recorder{
+		arrivals: lru.New(maxVersions), writes: lru.New(maxVersions), events: lru.New(maxKeys), holders: lru.New(maxVersions), waiting: lru.New(maxVersions),
+		known: map[Key]*history{}, queues: map[string]func() (QueueState, bool){}, watches: map[string]*Watch{},
+	}
+	r.histories = lru.NewWithEvictionFunc(maxKeys, func(key lru.Key, _ any) { delete(r.known, key.(Key)) })
 	cache.SetInformerMetricsProvider(fifoProbe{})
-	return recorder
+	recorder = r
+	return r
 }
 
-func (r *Recorder) add(key Key, step Step) {
-	step.At = time.Now()
+// historyOf returns a key's history, and for a workload its holder's. It is nil if there is none. Hold mu.
+func (r *Recorder) historyOf(key Key, create bool) *history {
 	if key.Kind == Workload {
 		holder, held := r.holders.Get(key.Name)
 		if !held {
-			return
+			return nil
 		}
-		key, step.Text = Key{"TDSet", holder.(string)}, key.Name+": "+step.Text
+		key = Key{"TDSet", holder.(string)}
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	kept, _ := r.steps.Get(key)
-	steps, _ := kept.([]Step)
-	if len(steps) == maxSteps {
-		steps = slices.Delete(steps, 0, 1)
+	if kept, found := r.histories.Get(key); found {
+		return kept.(*history)
+	} else if !create {
+		return nil
 	}
-	r.steps.Add(key, append(steps, step))
+	h := &history{}
+	r.known[key] = h
+	r.histories.Add(key, h)
+	return h
+}
+
+// storyFor returns the story that waits with a key, or nil. Hold mu.
+func (r *Recorder) storyFor(key Key) *Story {
+	kept, _ := r.waiting.Get(key)
+	s, _ := kept.(*Story)
+	return s
+}
+
+// add records a step under its key, and in a story. Without a story it is routine, and only a write goes into the key's latest. Hold mu.
+func (r *Recorder) add(key Key, s *Story, step Step) {
+	step.At = time.Now()
+	if key.Kind == Workload && step.Stage != "size" && step.Stage != "write" {
+		step.Text = key.Name + ": " + step.Text
+	}
+	h := r.historyOf(key, true)
+	if h != nil {
+		if len(h.steps) == maxSteps {
+			h.steps = slices.Delete(h.steps, 0, 1)
+		}
+		h.steps = append(h.steps, step)
+	}
+	switch {
+	case s != nil && !s.isEcho:
+		s.add(step)
+	case h != nil && h.latest() != nil && (step.Stage == "write" || step.Stage == "size"):
+		h.latest().add(step)
+	}
 }
 
 // Steps returns a key's recent steps, oldest first.
-func (r *Recorder) Steps(key Key) []Step {
+func (r *Recorder) Steps(key Key) (steps []Step) {
 	r.mu.Lock()
-	kept, _ := r.steps.Get(key)
-	steps, _ := kept.([]Step)
-	steps = slices.Clone(steps)
+	if h := r.historyOf(key, false); h != nil {
+		steps = slices.Clone(h.steps)
+	}
 	r.mu.Unlock()
 	// An echo can arrive before the answer to its write, so it is told apart only now.
 	for i := range steps {
@@ -105,23 +146,63 @@ func (r *Recorder) Steps(key Key) []Step {
 	return steps
 }
 
+// Known returns the objects that have a history. Some may have been deleted since.
+func (r *Recorder) Known() []Key {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Keys(r.known))
+}
+
+// work is one reconcile. Its story is nil if it is routine.
+type work struct {
+	key   Key
+	story *Story
+}
+
 type contextKey struct{}
 
-// With says which key the work under ctx is for.
-func With[K fmt.Stringer](ctx context.Context, kind string, name K) context.Context {
-	if recorder == nil {
+// With says which key the work under ctx is for. stage is that of its queue.
+func With[K fmt.Stringer](ctx context.Context, kind, stage string, name K) context.Context {
+	r := recorder
+	if r == nil {
 		return ctx
 	}
-	return context.WithValue(ctx, contextKey{}, Key{kind, name.String()})
+	w := work{key: Key{kind, name.String()}}
+	if stage == mainQueue {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		w.story = r.storyFor(w.key)
+		r.waiting.Remove(w.key)
+	}
+	return context.WithValue(ctx, contextKey{}, w)
+}
+
+// during calls record with mu held, if the work under ctx is recorded.
+func during(ctx context.Context, record func(*Recorder, work)) {
+	if w, ok := ctx.Value(contextKey{}).(work); ok && recorder != nil {
+		recorder.mu.Lock()
+		defer recorder.mu.Unlock()
+		record(recorder, w)
+	}
 }
 
 // Note records a step of the work under ctx.
 func Note(ctx context.Context, stage, format string, args ...any) {
-	if recorder == nil {
-		return
+	if recorder != nil {
+		text := fmt.Sprintf(format, args...)
+		during(ctx, func(r *Recorder, w work) { r.add(w.key, w.story, Step{Stage: stage, Text: text}) })
 	}
-	if key, ok := ctx.Value(contextKey{}).(Key); ok {
-		recorder.add(key, Step{Stage: stage, Text: fmt.Sprintf(format, args...)})
+}
+
+// HandedOn records that the work under ctx is about to queue a workload, which then belongs to the same story.
+func HandedOn[K fmt.Stringer](ctx context.Context, workload K) {
+	if recorder != nil {
+		during(ctx, func(r *Recorder, w work) {
+			r.holders.Add(workload.String(), w.key.Name)
+			if w.story != nil {
+				r.waiting.Add(Key{Workload, workload.String()}, w.story)
+			}
+		})
 	}
 }
 
@@ -136,27 +217,50 @@ func Reconciled(ctx context.Context, took time.Duration, wakeAt time.Time, err e
 		Note(ctx, "worker", "The reconcile is done, in %v.", took.Round(time.Microsecond))
 	}
 	if !wakeAt.IsZero() {
-		Note(ctx, "alarm", "The next wake-up is at %s.", wakeAt.UTC().Format(time.RFC3339))
+		Note(ctx, "worker", "The next wake-up is at %s.", wakeAt.UTC().Format(time.RFC3339))
 	}
 }
 
-// Rang records an alarm.
-func Rang[K fmt.Stringer](kind string, name K) {
-	if recorder != nil {
-		recorder.add(Key{kind, name.String()}, Step{Stage: "alarm", Text: "The alarm rang. No watch event is involved."})
+// Rang records an alarm. That of a TDSet is a boundary, or its daily check.
+func Rang[K fmt.Stringer](kind, stage string, name K) {
+	r := recorder
+	if r == nil {
+		return
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := Key{kind, name.String()}
+	var s *Story
+	if stage == mainQueue && kind != Workload {
+		s = r.newStory("Its alarm rang")
+		r.waiting.Add(key, s)
+		r.historyOf(key, true).file(s)
+	}
+	r.add(key, s, Step{Stage: "alarm", Text: "The time that the last reconcile asked for has come. No watch event is involved."})
 }
 
-// HeldBy records which TDSet holds a workload.
-func HeldBy[K fmt.Stringer](workload K, tdset cache.ObjectName) {
+// HeldBy records which TDSet holds the workload that the work under ctx is for.
+func HeldBy(ctx context.Context, tdset cache.ObjectName) {
 	if recorder != nil {
-		recorder.holders.Add(workload.String(), tdset.String())
+		during(ctx, func(r *Recorder, w work) {
+			if r.holders.Add(w.key.Name, tdset.String()); w.story != nil {
+				r.historyOf(w.key, true).file(w.story)
+			}
+		})
 	}
 }
 
 // Wrote records the resourceVersion that a write of ours gave an object.
 func Wrote(version string) {
-	if recorder != nil && version != "" {
-		recorder.writes.Add(version, nil)
+	r := recorder
+	if r == nil || version == "" {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.writes.Add(version, nil)
+	// The watch may have been quicker than the answer.
+	if s, found := r.events.Get(version); found {
+		s.(*Story).isEcho = true
 	}
 }

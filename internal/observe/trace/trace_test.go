@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 )
@@ -13,9 +14,12 @@ func TestOffItAllocatesNothing(t *testing.T) {
 	recorder = nil
 	name, base := cache.NewObjectName("ns", "shop"), t.Context()
 	if n := testing.AllocsPerRun(100, func() {
-		Note(With(base, "TDSet", name), "worker", "text")
-		Rang("TDSet", name)
-		HeldBy(name, name)
+		Note(With(base, "TDSet", mainQueue, name), "worker", "text")
+		Rang("TDSet", mainQueue, name)
+		Handled("TDSet", name, Event{Change: "added"}, "its name")
+		HandedOn(base, name)
+		HeldBy(base, name)
+		Scaled(base, func() Change { return Change{Text: name.String()} })
 		Wrote("1")
 	}); n != 0 {
 		t.Errorf("%v allocations", n)
@@ -45,23 +49,61 @@ func TestTheQueueIsObserved(t *testing.T) {
 func TestMemoryIsBoundedAndAFollowedKeyStays(t *testing.T) {
 	r, followed := Enable(), Key{"TDSet", "ns/shop"}
 	for range 2 * maxSteps {
-		Rang(followed.Kind, cache.NewObjectName("ns", "shop"))
+		Rang(followed.Kind, mainQueue, cache.NewObjectName("ns", "shop"))
 	}
 	for i := range 3 * maxKeys {
-		Rang("TDSet", cache.NewObjectName("ns", fmt.Sprint(i)))
+		Rang("TDSet", mainQueue, cache.NewObjectName("ns", fmt.Sprint(i)))
 		r.Steps(followed)
 	}
-	if steps := len(r.Steps(followed)); steps != maxSteps || r.steps.Len() != maxKeys {
-		t.Errorf("%d steps and %d keys", steps, r.steps.Len())
+	if steps := len(r.Steps(followed)); steps != maxSteps || len(r.Known()) != maxKeys {
+		t.Errorf("%d steps and %d keys", steps, len(r.Known()))
+	}
+	if h := r.History(followed); len(h.Stories) != maxStories || h.IsWhole {
+		t.Errorf("%d stories, and whole: %t", len(h.Stories), h.IsWhole)
 	}
 }
 
 func TestAWorkloadsStepsGoToItsHolder(t *testing.T) {
 	r, held, free := Enable(), cache.NewObjectName("ns", "web"), cache.NewObjectName("ns", "other")
-	HeldBy(held, cache.NewObjectName("ns", "nights"))
-	Rang(Workload, held)
-	Rang(Workload, free)
-	if steps := r.Steps(Key{"TDSet", "ns/nights"}); len(steps) != 1 || !strings.HasPrefix(steps[0].Text, "ns/web: ") || r.steps.Len() != 1 {
-		t.Errorf("%d keys, and the holder has %+v", r.steps.Len(), steps)
+	HeldBy(With(t.Context(), Workload, mainQueue, held), cache.NewObjectName("ns", "nights"))
+	Rang(Workload, mainQueue, held)
+	Rang(Workload, mainQueue, free)
+	if steps := r.Steps(Key{"TDSet", "ns/nights"}); len(steps) != 1 || !strings.HasPrefix(steps[0].Text, "ns/web: ") || len(r.Known()) != 1 {
+		t.Errorf("%d keys, and the holder has %+v", len(r.Known()), steps)
+	}
+}
+
+func TestAnEchoThatOvertakesItsAnswerIsNoCause(t *testing.T) {
+	r, name := Enable(), cache.NewObjectName("ns", "shop")
+	edit := func(version string, generation int64) {
+		old, obj := &metav1.ObjectMeta{Generation: generation - 1}, &metav1.ObjectMeta{Name: version, ResourceVersion: version, Generation: generation}
+		Handled("TDSet", name, Event{Change: "updated", Old: old, Obj: obj}, "its name")
+	}
+	edit("theirs", 2)
+	edit("ours", 3)
+	Wrote("ours")
+	Scaled(With(t.Context(), "TDSet", mainQueue, name), func() Change { return Change{TDSet: name.String()} })
+
+	key := Key{"TDSet", name.String()}
+	changes, _ := r.Changes(key, 1)
+	if stories := r.History(key).Stories; len(stories) != 1 || stories[0].Counts["size"] != 1 || !strings.Contains(changes[0].Cause, "theirs") {
+		t.Errorf("the stories are %+v, and the change is %+v", stories, changes)
+	}
+}
+
+func TestABusyWorkloadPushesOutOnlyItsOwnChanges(t *testing.T) {
+	var log changeLog
+	log.add(Change{Workload: "quiet"})
+	for range 2 * maxChangesOfAnyOne {
+		log.add(Change{Workload: "busy"})
+	}
+	if len(log.all) != 1+maxChangesOfAnyOne || log.all[0].Workload != "quiet" {
+		t.Errorf("%d changes, of which the first is %+v", len(log.all), log.all[0])
+	}
+	for i := range maxChanges {
+		log.add(Change{Workload: fmt.Sprint(i)})
+	}
+	if len(log.all) != maxChanges || len(log.counts) != maxChanges {
+		t.Errorf("%d changes of %d workloads", len(log.all), len(log.counts))
 	}
 }

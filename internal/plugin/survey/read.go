@@ -1,4 +1,4 @@
-// Package survey works out what TDSets do to a cluster, for the plugin's status, why and --wait.
+// Package survey works out what TDSets do to a cluster, for the plugin's status, why and --wait, and for the inspector.
 // It reads each kind once, writes nothing, and then asks scaling.Decide, as the controller does.
 package survey
 
@@ -121,6 +121,21 @@ func (r Reader) Read(ctx context.Context, q Query) (*Survey, error) {
 		r.readPods(ctx, f, q.Namespace)
 	}
 	return newSurvey(f, q.Trial, time.Now()), ctx.Err()
+}
+
+// Of surveys what the controller has cached, for the inspector. That has no pods.
+func Of(tdsets []*schedulev1.TDSet, calendars []*schedulev1.Calendar, objects []*scaling.Object, table scaling.Table) *Survey {
+	f := &facts{table: table}
+	for _, tds := range tdsets {
+		f.tdsets = append(f.tdsets, *tds)
+	}
+	for _, calendar := range calendars {
+		f.calendars = append(f.calendars, *calendar)
+	}
+	for _, o := range objects {
+		f.objects = append(f.objects, workload.Listed{Object: o})
+	}
+	return newSurvey(f, Trial{}, time.Now())
 }
 
 func (r Reader) readPods(ctx context.Context, f *facts, namespace string) {

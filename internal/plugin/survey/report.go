@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
@@ -85,6 +86,9 @@ type Workload struct {
 	GraceEnds *time.Time `json:"graceEnds,omitempty"`
 	// Lowest is set if the coming week takes it below its own size.
 	Lowest *Lowest `json:"lowest,omitempty"`
+
+	// Ref is its key.
+	Ref scaling.Ref `json:"-"`
 }
 
 // State is a workload's in one word.

@@ -69,7 +69,7 @@ func (row *Workload) addWaits(t *tdset, w *subject) {
 
 // row has what is true of a workload whoever scales it.
 func (w *subject) row() Workload {
-	row := Workload{Kind: w.Ref.Kind, Name: w.Ref.Name}
+	row := Workload{Kind: w.Ref.Kind, Name: w.Ref.Name, Ref: w.Ref}
 	if o := w.Workload; o != nil {
 		// A workload's status does not count the pods that are stopping.
 		row.Size, row.Goal, row.Ready, row.Pods = o.Replicas(), o.Replicas(), o.Ready, max(o.Pods, int32(len(w.pods)))
