@@ -2,6 +2,7 @@ package scaling
 
 import (
 	"cmp"
+	"fmt"
 	"hash/crc32"
 	"slices"
 	"strings"
@@ -151,7 +152,9 @@ func (o *Object) String() string { return o.Ref().Title() }
 func (o *Object) KindName() string { return o.Kind.Kind }
 
 // Fingerprint lets the inspector tell an edit from a change of status.
-func (o *Object) Fingerprint() string { return string(o.Labels) + o.Size.String() }
+func (o *Object) Fingerprint() string {
+	return fmt.Sprint(slices.Sorted(strings.SplitSeq(string(o.Labels), ",")), o.Size)
+}
 
 // mayScaleToZero reports whether an HPA's own minimum is 0. o may be nil.
 func (o *Object) mayScaleToZero() bool {

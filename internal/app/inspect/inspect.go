@@ -121,7 +121,10 @@ func matchingWorkloads(scope *scopes.Scope, matches func(string) bool) (entries 
 			continue
 		}
 		entry := workloadEntry(o.Ref(), "no TDSet")
-		if holder, _ := scope.Workloads.Snapshot(o.Ref(), o, time.Now()).Holder(); holder != nil {
+		holder, _ := scope.Workloads.Snapshot(o.Ref(), o, time.Now()).Holder()
+		if owner := metav1.GetControllerOfNoCopy(o); owner != nil {
+			entry.Note, holders[owner.Kind+"/"+o.Namespace+"/"+owner.Name] = owner.Kind+" "+owner.Name, true
+		} else if holder != nil {
 			entry.Note, holders["TDSet/"+o.Namespace+"/"+holder.Name] = "TDSet "+holder.Name, true
 		}
 		entries = append(entries, entry)

@@ -98,7 +98,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 func (r *Reconciler) queueWorkloads(ctx context.Context, name cache.ObjectName, scope scaling.Scope) {
 	keys := r.Workloads.KeysFor(name, scope)
 	if len(keys) > 0 {
-		trace.Note(ctx, "decision", "It hands its workloads on to their own queue: %d.", len(keys))
+		trace.Note(ctx, "decision", "Workloads that it hands on, each as a key of its own: %d.", len(keys))
 	}
 	for _, key := range keys {
 		trace.HandedOn(ctx, key)

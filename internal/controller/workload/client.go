@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/observe/trace"
 	"schedule.rs/tdset-controller/internal/scaling"
 )
 
@@ -94,6 +95,7 @@ func (c Client) patch(ctx context.Context, w scaling.Write) (*scaling.Object, er
 	if err != nil {
 		return o, refusal(o.Kind, w.Doing(), err)
 	}
+	trace.Wrote(patched.ResourceVersion)
 	return patched, w.VerifyRecord(patched)
 }
 

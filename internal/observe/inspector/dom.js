@@ -35,7 +35,10 @@ export function sync(id, items, keyOf, draw) {
     return node;
   });
   old.forEach((node) => node.remove());
+  const focused = document.activeElement;
   nodes.forEach((node, i) => list.children[i] === node || list.insertBefore(node, list.children[i] ?? null));
+  // A node that is moved loses the focus.
+  if (focused !== document.activeElement) focused.focus({ preventScroll: true });
 }
 
 function replace(before, node) {

@@ -12,8 +12,8 @@ function followed() {
   }
 }
 
-function drawEntry(entry) {
-  const about = [entry.kind, entry.namespace && "in " + entry.namespace, entry.note && "· " + entry.note].filter(Boolean).join(" ");
+function drawEntry(entry, namespace = "") {
+  const about = [entry.kind, entry.namespace !== namespace && "in " + entry.namespace, entry.note && "· " + entry.note].filter(Boolean).join(" ");
   return element("li", "", link("#" + entry.object, "", element("b", "", entry.name), entry.mark && element("mark", "", entry.mark), element("small", "", about)));
 }
 
@@ -61,7 +61,7 @@ function drawFollowed(f, isStandby) {
 
   // A long list would push the changes out of sight.
   const shown = byId("related").className === "all" ? related : related.slice(0, 6);
-  sync("related", shown, (entry) => entry.object, drawEntry);
+  sync("related", shown, (entry) => entry.object, (entry) => drawEntry(entry, f.namespace));
   sync("more-related", f.relatedTotal > shown.length ? [[shown.length, f.relatedTotal]] : [], () => 0, () => {
     const button = Object.assign(element("button", "", `Show ${related.length}`), { onclick: () => (byId("related").className = "all") });
     return element("span", "", `${shown.length} of ${f.relatedTotal}. `, shown.length < related.length ? button : "Find the others by name.");

@@ -18,7 +18,10 @@ export function partName(id) {
 }
 
 function linesOf(story, id) {
-  const texts = (stage, most) => story.steps.filter((step) => step.stage === stage).slice(0, most).map((step) => step.text);
+  // A step of a workload starts with its key. Those of the object itself tell the story best.
+  const [workloadKey, urlStart] = [/^\S+\/\S+\/\S+: /, /\/apis?\/\S+\/namespaces\/[^/]+\//];
+  const texts = (stage, most) => story.steps.filter((step) => step.stage === stage).map((step) => step.text)
+    .sort((a, b) => workloadKey.test(a) - workloadKey.test(b)).slice(0, most).map((text) => text.replace(workloadKey, "").replace(urlStart, ""));
   const { size = 0, write = 0 } = story.counts;
   if (id === "queue") return [texts("queue", 2).join(" ")].filter(Boolean);
   if (id === "worker") return story.counts.decision ? texts("decision", 2) : texts("worker", 1);
@@ -39,7 +42,7 @@ function draw(story, zone) {
   const total = Object.values(story.counts).reduce((sum, n) => sum + n, 0);
   const clock = { hour: "2-digit", minute: "2-digit", second: "2-digit", fractionalSecondDigits: 3 };
   return element("li", "", element("details", "story",
-    element("summary", "", element("b", "", story.title), element("span", "soft", `${format(story.at)} · ${outcome(story)}`)),
+    element("summary", "", element("b", "", story.title), " ", element("span", "soft", `${format(story.at)} · ${outcome(story)}`)),
     element("ol", "parts", ...rows.map(([id, lines]) => element("li", id, partName(id), element("div", "", ...lines.map((line) => element("p", "", line)))))),
     element("details", "steps",
       element("summary", "", total > story.steps.length ? `${story.steps.length} of its ${total} steps` : `All ${total} steps`),

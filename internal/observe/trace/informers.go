@@ -40,6 +40,8 @@ func Handled[K fmt.Stringer](kind string, name K, e Event, via string) {
 	}
 	key, what, version := Key{kind, name.String()}, kindOf(e.Obj), e.Obj.GetResourceVersion()
 	isOwnKey := what == kind && cache.MetaObjectToName(e.Obj).String() == key.Name
+	// The workloads' handler hears of a TDSet too, but the TDSet's own tells of it.
+	isRepeat := kind == Workload && what == "TDSet"
 	text, isNews := describe(e.Change, e.Old, e.Obj)
 	title := fmt.Sprintf("%s %s %s", what, e.Obj.GetName(), text)
 
@@ -48,7 +50,7 @@ func Handled[K fmt.Stringer](kind string, name K, e Event, via string) {
 	r.totals.Handled++
 	h := r.historyOf(key, true)
 	if isOwnKey {
-		h.isDeleted = e.Change == "deleted"
+		h.isDeleted, h.sawStart = e.Change == "deleted", h.sawStart || e.Change == "added"
 	}
 	_, isEcho := r.writes.Get(version)
 	var s *Story
@@ -58,19 +60,17 @@ func Handled[K fmt.Stringer](kind string, name K, e Event, via string) {
 		if via != "" {
 			r.waiting.Add(key, s)
 		}
-		// A TDSet that loses a workload to another has not caused what that does.
+		// For a workload, HeldBy files it, once the holder is known.
 		if h != nil && kind != Workload {
-			h.isWhole = h.isWhole || isOwnKey && e.Change == "added" && h.stories == nil
 			h.file(s)
 		}
-	case h == nil:
-	case isEcho && h.latest() != nil && (kind != Workload || what != "TDSet"):
-		h.latest().add(Step{At: time.Now(), Stage: "echo", Text: "Our own write comes back through the watch: " + title + "."})
-	case !isEcho:
+	case isRepeat:
+	case isEcho:
+		h.addEcho(title)
+	case h != nil:
 		h.quiet++
 	}
-	// A TDSet's own handler tells of its change.
-	if kind == Workload && what == "TDSet" {
+	if isRepeat {
 		return
 	}
 

@@ -130,7 +130,10 @@ func (l line[K]) Push(name K) {
 	l.q.observe(name, func() string {
 		l.q.since[name] = time.Now()
 		delete(l.q.delayed, name)
-		return fmt.Sprintf("The key is queued, with %d others.", l.Len())
+		if l.Len() == 0 {
+			return "The key is queued."
+		}
+		return fmt.Sprintf("The key is queued, which makes %d.", l.Len()+1)
 	})
 	l.Queue.Push(name)
 }

@@ -27,6 +27,8 @@ type Story struct {
 
 	// isEcho says that the cause has turned out to be a write of our own.
 	isEcho bool
+	// home is the last history that it was filed in.
+	home *history
 }
 
 func (r *Recorder) newStory(title string) *Story {
@@ -44,8 +46,8 @@ func (s *Story) add(step Step) {
 type history struct {
 	steps   []Step
 	stories []*Story
-	// isWhole says that no story has been dropped, since the object was first seen.
-	isWhole bool
+	// sawStart says that it has the event with which the object was first seen, and hasDropped that stories have gone since.
+	sawStart, hasDropped bool
 	// quiet counts the events that have no story, such as those for pods that turn ready.
 	quiet     int
 	isDeleted bool
@@ -54,10 +56,11 @@ type history struct {
 // file adds a story to an object's, unless it is there.
 func (h *history) file(s *Story) {
 	if !s.isEcho && !slices.Contains(h.stories, s) {
+		s.home = h
 		h.stories = append(slices.DeleteFunc(h.stories, func(other *Story) bool { return other.isEcho }), s)
 	}
 	if len(h.stories) > maxStories {
-		h.stories, h.isWhole = slices.Delete(h.stories, 0, 1), false
+		h.stories, h.hasDropped = slices.Delete(h.stories, 0, 1), true
 	}
 }
 
@@ -69,6 +72,13 @@ func (h *history) latest() *Story {
 		}
 	}
 	return nil
+}
+
+// addEcho adds to the latest story that a write of its own has been heard of. h may be nil.
+func (h *history) addEcho(title string) {
+	if h != nil && h.latest() != nil {
+		h.latest().add(Step{At: time.Now(), Stage: "echo", Text: "Our own write comes back through the watch: " + title + "."})
+	}
 }
 
 // trimmed is a workload as it is cached, with little of its metadata.
@@ -83,7 +93,8 @@ func describe(change string, old, obj metav1.Object) (text string, isNews bool) 
 	workload, isWorkload := obj.(trimmed)
 	switch {
 	case change == "deleted":
-		return "is gone", true
+		// If it had finalizers, its deletion has had a story already.
+		return "was deleted", obj.GetDeletionTimestamp() == nil
 	case old == nil && time.Since(obj.GetCreationTimestamp().Time) < time.Minute && obj.GetGeneration() <= 1:
 		return "was created", true
 	case old == nil && change == "added":
@@ -91,7 +102,7 @@ func describe(change string, old, obj metav1.Object) (text string, isNews bool) 
 	case old == nil:
 		return "changed", false
 	case old.GetDeletionTimestamp() == nil && obj.GetDeletionTimestamp() != nil:
-		return "was deleted, and waits for its finalizers", true
+		return "was deleted", true
 	case old.GetGeneration() != obj.GetGeneration(), isWorkload && workload.Fingerprint() != old.(trimmed).Fingerprint():
 		return "was edited", true
 	case !maps.Equal(old.GetLabels(), obj.GetLabels()):
@@ -137,6 +148,6 @@ func (r *Recorder) History(key Key) (copied History) {
 			copied.Stories = append(copied.Stories, Story{ID: s.ID, At: s.At, Title: s.Title, Steps: slices.Clone(s.Steps), Counts: maps.Clone(s.Counts)})
 		}
 	}
-	copied.IsWhole, copied.Quiet = h.isWhole, h.quiet
+	copied.IsWhole, copied.Quiet = h.sawStart && !h.hasDropped, h.quiet
 	return copied
 }

@@ -260,7 +260,9 @@ func Wrote(version string) {
 	defer r.mu.Unlock()
 	r.writes.Add(version, nil)
 	// The watch may have been quicker than the answer.
-	if s, found := r.events.Get(version); found {
-		s.(*Story).isEcho = true
+	if found, ok := r.events.Get(version); ok && !found.(*Story).isEcho {
+		s := found.(*Story)
+		s.isEcho = true
+		s.home.addEcho(s.Title)
 	}
 }
