@@ -65,7 +65,7 @@ test: ## Run the unit, property and integration tests.
 	hack/progress.sh "Testing the image's builder" go -C hack/image test -race -vet=off ./...
 
 test-browser: ## Test the inspector's page. Needs chromium on PATH.
-	go test -race -vet=off -tags browser -run InABrowser ./test
+	go test -race -vet=off -tags browser -run InABrowser ./test $(ARGS)
 
 test-image:
 	$(MAKE) image ARCHES=$$(go env GOARCH) IMAGE=tdset-controller:test PUSH=0
