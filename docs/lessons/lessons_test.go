@@ -81,7 +81,10 @@ func TestALessonKeepsItsClusterAndCleansUpWhenInterrupted(t *testing.T) {
 	must(t, err)
 	must(t, run.Start())
 	lines := bufio.NewScanner(printed)
-	for lines.Scan() && !strings.Contains(lines.Text(), "export") {
+	for lines.Scan() {
+		if strings.Contains(lines.Text(), "export") {
+			break
+		}
 	}
 	if out, err := exec.Command("sh", "-c", lines.Text()+"; kubectl get configmap receipt --cache-dir=").CombinedOutput(); err != nil {
 		t.Errorf("kubectl after %q: %v, %s", lines.Text(), err, out)

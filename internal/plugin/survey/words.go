@@ -2,11 +2,11 @@ package survey
 
 import (
 	"fmt"
+	"strings"
 
 	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
-	"strings"
 )
 
 // This file has the words that the plugin and the inspector share.
