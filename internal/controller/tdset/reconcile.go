@@ -21,6 +21,7 @@ import (
 	"schedule.rs/tdset-controller/internal/kube/events"
 	"schedule.rs/tdset-controller/internal/kube/owned"
 	"schedule.rs/tdset-controller/internal/kube/status"
+	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/observe/trace"
 	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
@@ -98,7 +99,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, name cache.ObjectName, now t
 func (r *Reconciler) queueWorkloads(ctx context.Context, name cache.ObjectName, scope scaling.Scope) {
 	keys := r.Workloads.KeysFor(name, scope)
 	if len(keys) > 0 {
-		trace.Note(ctx, "decision", "Workloads that it hands on, each as a key of its own: %d.", len(keys))
+		trace.Note(ctx, "decision", "It queues %s.", timeline.Plural(len(keys), "workload"))
 	}
 	for _, key := range keys {
 		trace.HandedOn(ctx, key)
