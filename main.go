@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
 
@@ -223,10 +224,10 @@ func newControllers(term context.Context, s *scopes.Scope, now func() time.Time)
 func (c *controllers) watchCustomKinds(term context.Context, s *scopes.Scope, workloads *workload.Reconciler) {
 	workloads.Watches = &workload.Watches{
 		Client: s.Cluster.Workloads, Dynamic: s.Cluster.Watch.Dynamic, Metadata: s.Cluster.Watch.Metadata, Namespace: s.Informers.Namespace,
-		ObjectChanged: func(o *scaling.Object) {
-			c.workloads.enqueue("changed", nil, o, itsWorkload(workloads))
-			if o.ScalesReferent {
-				c.tdsets.enqueue("changed", nil, o, byIndex(s.Policies.WithContainerFor))
+		ObjectChanged: func(change string, old, obj metav1.Object) {
+			c.workloads.enqueue(change, old, obj, itsWorkload(workloads))
+			if obj.(*scaling.Object).ScalesReferent {
+				c.tdsets.enqueue(change, old, obj, byIndex(s.Policies.WithContainerFor))
 			}
 		},
 		StateChanged: func(user scaling.Ref) {

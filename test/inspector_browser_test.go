@@ -41,14 +41,14 @@ func TestABoundaryOutlastsItsNoiseInABrowser(t *testing.T) {
 	eventually(e, "the pods that are ready", 90, func() int32 { return e.tdset("nights").Status.ReadyReplicas })
 
 	day := morning.In(time.FixedZone("JST", 9*3600)).Format("Mon 2006-01-02")
-	b.shows("#changes", day, "JST · Its alarm rang · rule office", "from 0 to 3, its own size", "more", "from 3 to 0")
-	b.shows(newestStory, "Its alarm rang", "30 changes of size", "Alarm", "Queue", "Worker", "its own size, but at most 9", "Write", "from 0 to 3, its own size", "And 27 more")
-	b.shows("#more-stories", "Times are in Asia/Tokyo", "that only told of a status")
+	b.shows("#changes", day, `JST · An alarm rang · by the rule "office"`, "from 0 to 3, its own size", "more", "from 3 to 0")
+	b.shows(newestStory, "An alarm rang", "30 changes of size", "Alarm", "Queue", "Worker", "its own size, but at most 9", "Write", "from 0 to 3, its own size", "And 27 more")
+	b.shows("#more-stories", "Times are in Asia/Tokyo", "with no edit")
 	b.picture("boundary")
 
 	b.open(e.workloadObject("shop-7"))
 	b.shows("#answer", words(e.plugin("why deployment/shop-7")))
-	b.shows("#changes", "Its alarm rang", "Deployment shop-7 from 0 to 3, its own size", "TDSet nights was created", "Deployment shop-7 from 3 to 0")
+	b.shows("#changes", "An alarm rang", "Deployment shop-7 from 0 to 3, its own size", "TDSet nights was created", "Deployment shop-7 from 3 to 0")
 	b.picture("workload")
 }
 
@@ -56,7 +56,7 @@ func TestAnEditIsOneStoryInABrowser(t *testing.T) {
 	e := newEnv(t)
 	c, object, _ := e.inspectAnEdit()
 	b := c.browse(object)
-	b.shows(newestStory, "TDSet shop was edited", "Reflector lists a resource, then watches it", "FIFO", "Cache", "Handler turns a change into a key", "Queue", "Worker",
+	b.shows(newestStory, "TDSet shop was edited (schedulingConfig)", "Reflector lists a resource, then watches it", "FIFO", "Cache", "Handler turns a change into a key", "Queue", "Worker",
 		"The schedule gives 2, by the rule \""+hostileRule, "Write", "Deployment shop from 0 to 2")
 	expect(e, "it ends on the first screen", b.js(`$("`+newestStory+`").getBoundingClientRect().bottom < innerHeight`), "true")
 	expect(e, "a rule's name became an element", b.js(`$$("img").length`), "0")
@@ -64,7 +64,7 @@ func TestAnEditIsOneStoryInABrowser(t *testing.T) {
 	b.picture("edit")
 
 	b.js(`$(".steps summary").click()`)
-	b.shows(".steps ol", "deployments/shop/scale: 200 OK", "Our own write comes back through the watch: Deployment shop was edited")
+	b.shows(".steps ol", "reflector", "handler", "deployments/shop/scale: 200 OK", "tdsets/shop/status: 200 OK")
 	for link := range strings.SplitSeq(b.js(`$$(".part a").map((a) => a.pathname)`), ",") {
 		code, page := c.get(inspectFlag, link)
 		expect(e, link+" is a lesson", code == http.StatusOK && strings.Contains(page, "<h2>Change it, and predict</h2>") && !strings.Contains(page, `.go"`), true)
@@ -98,7 +98,7 @@ func TestEachStateIsNamedInABrowser(t *testing.T) {
 	b.filter(" ")
 
 	e.kubectl("delete", "tds", "nights")
-	b.shows("#followed", "nights", "deleted")
+	b.shows("#answer", "It has been deleted.")
 	b.shows(newestStory, "TDSet nights was deleted", "1 change of size", "It is being deleted, so each workload is released", "Deployment web from 0 to 3, its own size")
 	b.shows("#changes", "TDSet nights was deleted", "released", "from 0 to 3")
 	b.shows("#objects", "lost", "invalid", "resting", "suspended", "pulse", "nights", "deleted")

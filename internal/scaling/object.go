@@ -153,7 +153,11 @@ func (o *Object) KindName() string { return o.Kind.Kind }
 
 // Fingerprint lets the inspector tell an edit from a change of status.
 func (o *Object) Fingerprint() string {
-	return fmt.Sprint(slices.Sorted(strings.SplitSeq(string(o.Labels), ",")), o.Size)
+	ownSize := ""
+	if o.marks != nil {
+		ownSize = o.marks.ownSize
+	}
+	return fmt.Sprint(slices.Sorted(strings.SplitSeq(string(o.Labels), ",")), o.Size, o.template, o.excluded, o.allowsDataLoss, ownSize)
 }
 
 // mayScaleToZero reports whether an HPA's own minimum is 0. o may be nil.

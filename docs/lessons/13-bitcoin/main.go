@@ -28,6 +28,8 @@ func main() {
 		switch {
 		case *step < 1 || *step > len(steps):
 			lesson.Check(fmt.Errorf("there are the steps 1 to %d", len(steps)))
+		case *mineOn != "" && *kubeconfig == "":
+			lesson.Check(errors.New("-mine needs -kubeconfig"))
 		case *mineOn != "":
 			connect(lesson.Must(clientcmd.BuildConfigFromFlags("", *kubeconfig))).mine(ctx, *mineOn)
 		case *kubeconfig != "":

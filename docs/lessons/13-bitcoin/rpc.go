@@ -73,7 +73,10 @@ func call[Result any](ctx context.Context, d daemon, method string, params ...an
 	client := http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: trusted, ServerName: certificateName}}}
 
 	response, err := client.Do(request)
-	if err != nil {
+	if _, isNetwork := errors.AsType[*net.OpError](err); isNetwork {
+		// The error may name a port that differs each time, and status must not change when nothing has.
+		return result, errors.New("it cannot be reached")
+	} else if err != nil {
 		return result, err
 	}
 	defer response.Body.Close()

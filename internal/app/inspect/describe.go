@@ -61,6 +61,13 @@ func describeWorkload(scope *scopes.Scope, ref scaling.Ref) (inspector.Answer, b
 	}
 	e.Workload = withoutQuotes(e.Workload)
 	answer := inspector.Answer{Entry: workloadEntry(ref, ""), Lines: e.Lines(ref.Namespace)}
+	if e.State == survey.Failed || e.State == survey.NotReady {
+		answer.Lines = append(answer.Lines, fmt.Sprintf("To see why its pods are not ready: kubectl tdset why %s/%s -n %s", strings.ToLower(ref.Kind), ref.Name, ref.Namespace))
+	}
+	if name, isBooks := strings.CutPrefix(e.Owner, "Book "); isBooks {
+		answer.Story = trace.Key{Kind: "Book", Name: ref.Namespace + "/" + name}
+		answer.Related, answer.RelatedTotal = []inspector.Entry{{Object: "Book/" + answer.Story.Name, Kind: "Book", Namespace: ref.Namespace, Name: name}}, 1
+	}
 	if e.By == nil {
 		return answer, true
 	}
@@ -73,8 +80,8 @@ func describeWorkload(scope *scopes.Scope, ref scaling.Ref) (inspector.Answer, b
 
 // withoutQuotes leaves out a cause that quotes Kubernetes. A policy's refusal of a pod may repeat a part of that, such as a password.
 func withoutQuotes(w survey.Workload) survey.Workload {
-	if w.Cause != "" && (w.State == survey.Failed || w.State == survey.NotReady || w.State == survey.Starting) {
-		w.Cause = "kubectl tdset why quotes the cause"
+	if w.State == survey.Failed || w.State == survey.NotReady || w.State == survey.Starting {
+		w.Cause = ""
 	}
 	return w
 }

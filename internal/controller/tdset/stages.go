@@ -16,6 +16,7 @@ import (
 	"schedule.rs/tdset-controller/internal/kube/alarm"
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/observe/timeline"
+	"schedule.rs/tdset-controller/internal/observe/trace"
 	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 	"schedule.rs/tdset-controller/pkg/schedule"
@@ -62,6 +63,7 @@ func (r *Reconciler) Advance(ctx context.Context, name cache.ObjectName, now tim
 	wakeAt = order.WakeAt
 	for ref, state := range states {
 		if state.WaitsToRise && order.MayRise(state.Stage) || state.WaitsToFall && order.MayFall(state.Stage, len(current.Stages)) {
+			trace.HandedOn(ctx, ref)
 			r.QueueWorkload(ref)
 		} else if state.WaitsToFall && current.AwaitsPodsToStop {
 			wakeAt = alarm.Earliest(wakeAt, now.Add(listPodsEvery))

@@ -149,20 +149,15 @@ func (ws *Watches) newInformer(kind *scaling.Kind, namespace string, fail func(e
 
 func (ws *Watches) handler(kind *scaling.Kind) cache.TypedResourceEventHandlerFuncs[*scaling.Object] {
 	return cache.TypedResourceEventHandlerFuncs[*scaling.Object]{
-		AddFunc: ws.ObjectChanged,
-		UpdateFunc: func(old, o *scaling.Object) {
-			ws.ObjectChanged(o)
-			if old.RefersTo != nil && (o.RefersTo == nil || *o.RefersTo != *old.RefersTo) {
-				ws.ObjectChanged(old)
-			}
-		},
+		AddFunc:    func(o *scaling.Object) { ws.ObjectChanged("added", nil, o) },
+		UpdateFunc: func(old, o *scaling.Object) { ws.ObjectChanged("updated", old, o) },
 		DeleteFunc: func(gone cache.DeletedObject[*scaling.Object]) {
 			// A tombstone may have only a name.
 			last := gone.OptionalObj
 			if last == nil {
 				last = &scaling.Object{Kind: kind, ObjectMeta: metav1.ObjectMeta{Namespace: gone.GetNamespace(), Name: gone.GetName()}}
 			}
-			ws.ObjectChanged(last)
+			ws.ObjectChanged("deleted", nil, last)
 		},
 	}
 }

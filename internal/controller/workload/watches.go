@@ -29,8 +29,8 @@ type Watches struct {
 	Metadata metadata.Interface
 	// Namespace is the controller's, or "" for all.
 	Namespace string
-	// ObjectChanged is called for each event. StateChanged is called for each user of a watch that has started, stopped or failed.
-	ObjectChanged func(*scaling.Object)
+	// ObjectChanged is called for each event, with a *scaling.Object, and for an update the old one too. StateChanged is called for each user of a watch that has started, stopped or failed.
+	ObjectChanged func(change string, old, obj metav1.Object)
 	StateChanged  func(user scaling.Ref)
 
 	term context.Context

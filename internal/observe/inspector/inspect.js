@@ -33,9 +33,10 @@ function drawLine(line) {
 // The changes that one cause has made within a minute are one item.
 function groupChanges(changes) {
   const groups = [];
+  const objectOf = (change) => change.text.split(" from ")[0];
   for (const change of changes) {
     const same = [change.when.slice(0, 20), change.cause, change.rule].join();
-    if (groups.at(-1)?.same !== same || groups.at(-1).changes.some((other) => other.object === change.object)) groups.push({ same, changes: [] });
+    if (groups.at(-1)?.same !== same || groups.at(-1).changes.some((other) => objectOf(other) === objectOf(change))) groups.push({ same, changes: [] });
     groups.at(-1).changes.push(change);
   }
   return groups;
@@ -45,7 +46,7 @@ function drawChanges({ changes }) {
   const { when, cause, rule } = changes.at(-1);
   const lines = changes.toSorted((a, b) => a.text.localeCompare(b.text)).map((change) => element("p", "", link("#" + change.object, "", change.text)));
   return element("li", "",
-    element("p", "soft", [when, cause, rule ? `rule ${rule}` : "released"].filter(Boolean).join(" · ")),
+    element("p", "soft", [when, cause, rule ? `by the rule "${rule}"` : "released"].filter(Boolean).join(" · ")),
     ...lines.slice(0, 3),
     lines.length > 3 ? element("details", "", element("summary", "", `and ${lines.length - 3} more`), ...lines.slice(3)) : "");
 }
@@ -53,6 +54,7 @@ function drawChanges({ changes }) {
 function drawFollowed(f, isStandby) {
   const isWorkload = f.object.startsWith("Workload/");
   const [related, changes, stories] = [f.related ?? [], f.changes ?? [], f.stories ?? []];
+  const isScaled = related[0]?.kind === "TDSet";
   sync("followed", [[f.kind, f.name, f.namespace, f.mark]], () => f.object,
     () => element("span", "", element("small", "", f.kind + (f.namespace && " in " + f.namespace)), f.name, f.mark && element("mark", "", f.mark)));
   document.title = `${f.name} · tdset-controller inspector`;
@@ -67,15 +69,15 @@ function drawFollowed(f, isStandby) {
     return element("span", "", `${shown.length} of ${f.relatedTotal}. `, shown.length < related.length ? button : "Find the others by name.");
   });
 
-  byId("sizes").hidden = !isWorkload && f.kind !== "TDSet";
+  byId("sizes").hidden = f.kind !== "TDSet" && !(isWorkload && (isScaled || changes.length));
   sync("changes", groupChanges(changes), (group) => group.same + group.changes.at(-1).when + group.changes.at(-1).text, drawChanges);
   if (changes.length === 0) setText("more-changes", "This replica has made none since it started.");
   else setText("more-changes", f.changesKept > changes.length ? `The latest ${changes.length} of ${f.changesKept}.` : "");
 
-  drawStories(stories, f.zone);
-  const notes = [stories.length && `Times are in ${f.zone}.`, f.quiet && `Left out: ${plural(f.quiet, "event")} that only told of a status.`];
+  drawStories(stories, f.zone, f.object.replace("Workload/", ""));
+  const notes = [stories.length && `Times are in ${f.zone}.`, f.quiet && `Left out: ${plural(f.quiet, "event")} with no edit, as when a pod turns ready.`];
   if (isStandby) notes.push("A standby handles no edits. Ask the leader.");
-  else if (isWorkload && related.length === 0) notes.push("Edits are kept only for a workload that a TDSet scales.");
+  else if (isWorkload && related.length === 0) notes.push(stories.length ? "These are of the TDSet that last scaled it." : "Edits are kept only for a workload that a TDSet scales.");
   else if (!f.isWhole && f.mark !== "not found") notes.push(stories.length ? "Earlier edits are no longer kept." : "Its earlier edits are no longer kept. The next will show here.");
   setText("more-stories", notes.filter(Boolean).join(" "));
 }
@@ -111,7 +113,7 @@ function drawInside({ caches, queues, totals }) {
     reflector: `${plural(sum(caches, "requests"), "request")} sent`,
     fifo: `${sum(caches, "queued")} waiting, ${sum(caches, "popped")} taken out`,
     cache: plural(sum(caches, "objects"), "object"),
-    handler: `${plural(totals.handled, "key")} found`,
+    handler: `called ${plural(totals.handled, "time")}`,
     queue: `${sum(queues, "queued")} queued, ${sum(queues, "merged")} merged`,
     worker: `${sum(queues, "inWork")} busy, ${sum(queues, "retries")} retried`,
     write: `${totals.writes} sent`,

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 )
@@ -21,33 +22,34 @@ type Change struct {
 	Workload, TDSet string
 	// Text is such as "Deployment web from 0 to 3, its own size".
 	Text string
-	// Rule is "" for a release. Cause is the title of its story.
+	// Rule is "" for a release. Cause is the title of its story, or "" if that is not known.
 	Rule, Cause string
 }
 
-// changeLog has the oldest first.
+// changeLog has the oldest of each workload first.
 type changeLog struct {
-	all []Change
-	// counts is by workload.
-	counts map[string]int
+	byWorkload map[string][]Change
+	total      int
 }
 
 func (l *changeLog) add(c Change) {
-	if l.counts == nil {
-		l.counts = map[string]int{}
-	}
-	l.all = append(l.all, c)
-	l.counts[c.Workload]++
 	// One workload that changes every minute must not push out the mornings of the others.
-	if l.counts[c.Workload] > maxChangesOfAnyOne {
-		oldest := slices.IndexFunc(l.all, func(other Change) bool { return other.Workload == c.Workload })
-		l.all, l.counts[c.Workload] = slices.Delete(l.all, oldest, oldest+1), maxChangesOfAnyOne
+	if kept := l.byWorkload[c.Workload]; len(kept) == maxChangesOfAnyOne {
+		l.byWorkload[c.Workload] = slices.Delete(kept, 0, 1)
+		l.total--
 	}
-	if len(l.all) > maxChanges {
-		oldest := l.all[0].Workload
-		if l.all, l.counts[oldest] = l.all[1:], l.counts[oldest]-1; l.counts[oldest] == 0 {
-			delete(l.counts, oldest)
-		}
+	l.byWorkload[c.Workload] = append(l.byWorkload[c.Workload], c)
+	if l.total++; l.total > maxChanges {
+		l.dropOldestTenth()
+	}
+}
+
+func (l *changeLog) dropOldestTenth() {
+	all := slices.Concat(slices.Collect(maps.Values(l.byWorkload))...)
+	slices.SortStableFunc(all, func(a, b Change) int { return a.At.Compare(b.At) })
+	l.byWorkload, l.total = map[string][]Change{}, 0
+	for _, c := range all[len(all)/10:] {
+		l.add(c)
 	}
 }
 
@@ -56,31 +58,28 @@ func Scaled(ctx context.Context, describe func() Change) {
 	if recorder == nil {
 		return
 	}
-	c := describe()
+	change := describe()
 	during(ctx, func(r *Recorder, w work) {
-		s := w.story
-		if h := r.historyOf(w.key, true); (s == nil || s.isEcho) && h != nil {
-			// A retry, or a stage whose turn has come, finishes what the latest story began.
-			s = h.latest()
+		r.holders.Add(change.Workload, change.TDSet)
+		if c := r.historyOf(w.key, true).originOf(w.cause); c != nil {
+			change.Cause = c.title
 		}
-		if s != nil {
-			c.Cause = s.Title
-		}
-		r.add(w.key, s, Step{Stage: "size", Text: c.Text + "."})
-		r.changes.add(c)
+		r.add(Key{Workload, change.Workload}, w.cause, Step{Stage: "size", Text: change.Text + "."})
+		r.changes.add(change)
 	})
 }
 
 // Changes returns the latest of a workload or of a TDSet, newest first, and how many are kept in all.
 func (r *Recorder) Changes(key Key, limit int) (latest []Change, kept int) {
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, c := range slices.Backward(r.changes.all) {
-		if key == (Key{Workload, c.Workload}) || key == (Key{"TDSet", c.TDSet}) {
-			if kept++; kept <= limit {
+	for _, changes := range r.changes.byWorkload {
+		for _, c := range changes {
+			if key == (Key{Workload, c.Workload}) || key == (Key{"TDSet", c.TDSet}) {
 				latest = append(latest, c)
 			}
 		}
 	}
-	return latest, kept
+	r.mu.Unlock()
+	slices.SortFunc(latest, func(a, b Change) int { return b.At.Compare(a.At) })
+	return latest[:min(len(latest), limit)], len(latest)
 }

@@ -73,11 +73,12 @@ func (q *queue[K]) observe(name K, change func() string) {
 	if text != "" {
 		recorder.mu.Lock()
 		defer recorder.mu.Unlock()
-		key, story := Key{q.kind, name.String()}, (*Story)(nil)
+		key := Key{q.kind, name.String()}
+		var c *cause
 		if q.stage == mainQueue {
-			story = recorder.storyFor(key)
+			c = recorder.causeWaitingWith(key)
 		}
-		recorder.add(key, story, Step{Stage: q.stage, Text: text})
+		recorder.add(key, c, Step{Stage: q.stage, Text: text})
 	}
 }
 

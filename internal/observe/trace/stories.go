@@ -1,14 +1,11 @@
 package trace
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
-
-// This file keeps each edit or alarm together with all that followed from it.
 
 const (
 	maxStories = 20
@@ -16,7 +13,7 @@ const (
 	maxAlike = 30
 )
 
-// Story is one cause, and the steps that it led to.
+// Story is one cause, and the steps that it led to for one object and its workloads.
 type Story struct {
 	ID    int       `json:"id"`
 	At    time.Time `json:"at"`
@@ -25,15 +22,7 @@ type Story struct {
 	Steps  []Step         `json:"steps"`
 	Counts map[string]int `json:"counts"`
 
-	// isEcho says that the cause has turned out to be a write of our own.
-	isEcho bool
-	// home is the last history that it was filed in.
-	home *history
-}
-
-func (r *Recorder) newStory(title string) *Story {
-	r.lastStory++
-	return &Story{ID: r.lastStory, At: time.Now(), Title: title, Counts: map[string]int{}}
+	cause *cause
 }
 
 func (s *Story) add(step Step) {
@@ -44,78 +33,65 @@ func (s *Story) add(step Step) {
 
 // history is what is kept for one TDSet, ClusterTDSet or Book.
 type history struct {
+	key     Key
 	steps   []Step
 	stories []*Story
+	// actedOn has the last few causes that were acted on. The latest may still turn out to be an echo.
+	actedOn []*cause
+	alarm   *cause
 	// sawStart says that it has the event with which the object was first seen, and hasDropped that stories have gone since.
-	sawStart, hasDropped bool
-	// quiet counts the events that have no story, such as those for pods that turn ready.
-	quiet     int
-	isDeleted bool
+	sawStart, hasDropped, isDeleted bool
+	// quiet counts the events that were no cause, such as those for pods that turn ready.
+	quiet int
 }
 
-// file adds a story to an object's, unless it is there.
-func (h *history) file(s *Story) {
-	if !s.isEcho && !slices.Contains(h.stories, s) {
-		s.home = h
-		h.stories = append(slices.DeleteFunc(h.stories, func(other *Story) bool { return other.isEcho }), s)
-	}
-	if len(h.stories) > maxStories {
-		h.stories, h.hasDropped = slices.Delete(h.stories, 0, 1), true
+func (h *history) actOn(c *cause) {
+	if !c.isEcho && c != h.current() {
+		h.actedOn = append(h.actedOn[max(0, len(h.actedOn)-maxStories):], c)
 	}
 }
 
-// latest returns nil if there is no story.
-func (h *history) latest() *Story {
-	for _, s := range slices.Backward(h.stories) {
-		if !s.isEcho {
-			return s
+// current returns the cause that echoes, later stages and status writes follow from, or nil.
+func (h *history) current() *cause {
+	for _, c := range slices.Backward(h.actedOn) {
+		if !c.isEcho {
+			return c
 		}
 	}
 	return nil
 }
 
-// addEcho adds to the latest story that a write of its own has been heard of. h may be nil.
-func (h *history) addEcho(title string) {
-	if h != nil && h.latest() != nil {
-		h.latest().add(Step{At: time.Now(), Stage: "echo", Text: "Our own write comes back through the watch: " + title + "."})
+// originOf looks through an echo.
+func (h *history) originOf(c *cause) *cause {
+	if c != nil && c.isEcho {
+		return h.current()
 	}
+	return c
 }
 
-// trimmed is a workload as it is cached, with little of its metadata.
-type trimmed interface {
-	KindName() string
-	// Fingerprint changes with its labels and its size.
-	Fingerprint() string
+func (h *history) isWorthTelling(s *Story) bool {
+	return !s.cause.isEcho && (s.cause.subject == h.key || !s.cause.isIncidental || s.Counts["size"] > 0)
 }
 
-// describe says what has become of an object, and whether that is worth a story. old is nil unless it was updated.
-func describe(change string, old, obj metav1.Object) (text string, isNews bool) {
-	workload, isWorkload := obj.(trimmed)
-	switch {
-	case change == "deleted":
-		// If it had finalizers, its deletion has had a story already.
-		return "was deleted", obj.GetDeletionTimestamp() == nil
-	case old == nil && time.Since(obj.GetCreationTimestamp().Time) < time.Minute && obj.GetGeneration() <= 1:
-		return "was created", true
-	case old == nil && change == "added":
-		return "was listed, as the controller began its work", !isWorkload
-	case old == nil:
-		return "changed", false
-	case old.GetDeletionTimestamp() == nil && obj.GetDeletionTimestamp() != nil:
-		return "was deleted", true
-	case old.GetGeneration() != obj.GetGeneration(), isWorkload && workload.Fingerprint() != old.(trimmed).Fingerprint():
-		return "was edited", true
-	case !maps.Equal(old.GetLabels(), obj.GetLabels()):
-		return "had its labels changed", true
-	case !maps.Equal(old.GetAnnotations(), obj.GetAnnotations()):
-		return "had its annotations changed", true
-	case !slices.Equal(old.GetFinalizers(), obj.GetFinalizers()), len(old.GetOwnerReferences()) != len(obj.GetOwnerReferences()):
-		return "had its finalizers or owners changed", true
-	case obj.GetGeneration() == 0 && !isWorkload:
-		// A ConfigMap or a Service counts no generations.
-		return "was edited", true
+// storyOf begins a story if the cause has none yet.
+func (h *history) storyOf(c *cause) *Story {
+	if i := slices.IndexFunc(h.stories, func(s *Story) bool { return s.cause == c }); i >= 0 {
+		return h.stories[i]
 	}
-	return "had its status written", false
+	// Those that are not worth telling have as much room again, since they may yet become so.
+	for _, isWorth := range []bool{true, false} {
+		isAlike := func(s *Story) bool { return h.isWorthTelling(s) == isWorth }
+		if others := slices.DeleteFunc(slices.Clone(h.stories), isAlike); len(h.stories)-len(others) > maxStories {
+			oldest := slices.IndexFunc(h.stories, isAlike)
+			h.stories, h.hasDropped = slices.Delete(h.stories, oldest, oldest+1), h.hasDropped || isWorth
+		}
+	}
+	s := &Story{ID: c.id, At: c.at, Title: c.title, Counts: map[string]int{}, cause: c}
+	for _, step := range c.first {
+		s.add(step)
+	}
+	h.stories = append(h.stories, s)
+	return s
 }
 
 // History is a copy of what is kept for one object.
@@ -124,8 +100,26 @@ type History struct {
 	Stories []Story `json:"stories"`
 	// IsWhole is false if earlier stories are no longer kept.
 	IsWhole bool `json:"isWhole"`
-	// Quiet counts the events that only told of a status.
+	// Quiet counts the events that were no edit.
 	Quiet int `json:"quiet"`
+}
+
+// History returns an object's stories.
+func (r *Recorder) History(key Key) History {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	h := r.historyOf(key, false)
+	if h == nil {
+		return History{}
+	}
+	var stories []Story
+	for _, s := range h.stories {
+		if h.isWorthTelling(s) {
+			stories = append(stories, Story{ID: s.ID, At: s.At, Title: s.Title, Steps: slices.Clone(s.Steps), Counts: maps.Clone(s.Counts)})
+		}
+	}
+	slices.SortFunc(stories, func(a, b Story) int { return cmp.Compare(b.ID, a.ID) })
+	return History{Stories: stories[:min(len(stories), maxStories)], IsWhole: h.sawStart && !h.hasDropped && len(stories) <= maxStories, Quiet: h.quiet}
 }
 
 // WasDeleted reports whether the last that was heard of an object is its deletion.
@@ -133,21 +127,4 @@ func (r *Recorder) WasDeleted(key Key) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.known[key] != nil && r.known[key].isDeleted
-}
-
-// History returns an object's stories.
-func (r *Recorder) History(key Key) (copied History) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	h := r.historyOf(key, false)
-	if h == nil {
-		return History{}
-	}
-	for _, s := range slices.Backward(h.stories) {
-		if !s.isEcho {
-			copied.Stories = append(copied.Stories, Story{ID: s.ID, At: s.At, Title: s.Title, Steps: slices.Clone(s.Steps), Counts: maps.Clone(s.Counts)})
-		}
-	}
-	copied.IsWhole, copied.Quiet = h.sawStart && !h.hasDropped, h.quiet
-	return copied
 }

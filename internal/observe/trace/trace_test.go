@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
@@ -30,6 +32,7 @@ func TestTheQueueIsObserved(t *testing.T) {
 	r, name := Enable(), cache.NewObjectName("ns", "shop")
 	q := NewQueue("TDSet", "queue", "test", workqueue.DefaultQueue[cache.ObjectName](), workqueue.DefaultTypedControllerRateLimiter[cache.ObjectName]())
 	defer q.ShutDown()
+	r.historyOf(Key{"TDSet", name.String()}, true)
 	q.Add(name)
 	q.AddAfter(name, 0)
 	q.Get()
@@ -48,8 +51,8 @@ func TestTheQueueIsObserved(t *testing.T) {
 
 func TestMemoryIsBoundedAndAFollowedKeyStays(t *testing.T) {
 	r, followed := Enable(), Key{"TDSet", "ns/shop"}
-	for range 2 * maxSteps {
-		Rang(followed.Kind, mainQueue, cache.NewObjectName("ns", "shop"))
+	for i := range 2 * maxSteps {
+		Handled(followed.Kind, cache.NewObjectName("ns", "shop"), Event{Change: "deleted", Obj: &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint(i)}}}, "its owner")
 	}
 	for i := range 3 * maxKeys {
 		Rang("TDSet", mainQueue, cache.NewObjectName("ns", fmt.Sprint(i)))
@@ -75,35 +78,35 @@ func TestAWorkloadsStepsGoToItsHolder(t *testing.T) {
 
 func TestAnEchoThatOvertakesItsAnswerIsNoCause(t *testing.T) {
 	r, name := Enable(), cache.NewObjectName("ns", "shop")
-	edit := func(version string, generation int64) {
-		old, obj := &metav1.ObjectMeta{Generation: generation - 1}, &metav1.ObjectMeta{Name: version, ResourceVersion: version, Generation: generation}
-		Handled("TDSet", name, Event{Change: "updated", Old: old, Obj: obj}, "its name")
+	edit := func(version string) {
+		Handled("TDSet", name, Event{Change: "updated", Old: &corev1.Service{}, Obj: &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: version, ResourceVersion: version}}}, "its owner")
 	}
-	edit("theirs", 2)
-	edit("ours", 3)
+	edit("theirs")
+	With(t.Context(), "TDSet", mainQueue, name)
+	edit("ours")
 	Wrote("ours")
-	Scaled(With(t.Context(), "TDSet", mainQueue, name), func() Change { return Change{TDSet: name.String()} })
+	Scaled(With(t.Context(), "TDSet", mainQueue, name), func() Change { return Change{Workload: "ns/web", TDSet: name.String()} })
 
 	key := Key{"TDSet", name.String()}
 	changes, _ := r.Changes(key, 1)
-	if stories := r.History(key).Stories; len(stories) != 1 || stories[0].Counts["size"] != 1 || !strings.Contains(changes[0].Cause, "theirs") {
+	if stories := r.History(key).Stories; len(stories) != 1 || stories[0].Counts["size"] != 1 || changes[0].Cause != "Service theirs was edited" {
 		t.Errorf("the stories are %+v, and the change is %+v", stories, changes)
 	}
 }
 
 func TestABusyWorkloadPushesOutOnlyItsOwnChanges(t *testing.T) {
-	var log changeLog
+	log := Enable().changes
 	log.add(Change{Workload: "quiet"})
 	for range 2 * maxChangesOfAnyOne {
 		log.add(Change{Workload: "busy"})
 	}
-	if len(log.all) != 1+maxChangesOfAnyOne || log.all[0].Workload != "quiet" {
-		t.Errorf("%d changes, of which the first is %+v", len(log.all), log.all[0])
+	if len(log.byWorkload["busy"]) != maxChangesOfAnyOne || len(log.byWorkload["quiet"]) != 1 {
+		t.Errorf("%d changes in all", log.total)
 	}
 	for i := range maxChanges {
-		log.add(Change{Workload: fmt.Sprint(i)})
+		log.add(Change{Workload: fmt.Sprint(i), At: time.Unix(int64(i), 0)})
 	}
-	if len(log.all) != maxChanges || len(log.counts) != maxChanges {
-		t.Errorf("%d changes of %d workloads", len(log.all), len(log.counts))
+	if log.total > maxChanges || len(log.byWorkload) != log.total || log.byWorkload[fmt.Sprint(maxChanges-1)] == nil {
+		t.Errorf("%d changes of %d workloads", log.total, len(log.byWorkload))
 	}
 }
