@@ -19,4 +19,9 @@ if [[ -f $folder/main.go ]]; then
   hack/progress.sh "Building the lesson" go build -o .bin/lesson "./$folder" >&2
   exec .bin/lesson ${STEP:+-step "$STEP"}
 fi
-exec go test -count 1 -tags exercise -run "(?i)${ONLY:-}" "./$folder"
+if [[ -n ${ONLY:-} && ! -f $folder/solutions/$ONLY.patch ]]; then
+  echo "ONLY is one of:" $(basename -s .patch "$folder"/solutions/*) >&2
+  exit 1
+fi
+go test -count 1 -tags exercise -run "(?i)${ONLY:-}" "./$folder"
+echo "Mended."

@@ -51,6 +51,9 @@ func TestNap(t *testing.T) {
 		if !r.soon(hasSize(3)) {
 			t.Fatalf("web should wake with 3 replicas, and has %d. The controller was restarted after write %d.", r.size("web"), lastWrite)
 		}
+		if !r.soon(func() bool { return hasSize(3)() && r.configMapUID(r.namespace, "web") == "" }) {
+			t.Fatal("web is awake, and its note is left. It would undo the next change of its size.")
+		}
 		if stop(); !hasDied {
 			return
 		}
@@ -61,12 +64,9 @@ func TestMirror(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.kubectl("create namespace " + r.namespace + "-public")
-	isPublic := func(name string) bool {
-		_, err := r.kube.CoreV1().ConfigMaps(r.namespace+"-public").Get(t.Context(), name, metav1.GetOptions{})
-		return err == nil
-	}
+	isPublic := func(name string) bool { return r.configMapUID(r.namespace+"-public", name) != "" }
 	stop := r.start(Mirror, nil)
-	for _, name := range []string{"menu", "prices"} {
+	for _, name := range []string{"logo", "menu", "prices"} {
 		r.kubectl("create configmap " + name)
 		r.await(name+" is copied", func() bool { return isPublic(name) })
 	}
@@ -74,6 +74,7 @@ func TestMirror(t *testing.T) {
 	r.await("the copy of menu is deleted", func() bool { return !isPublic("menu") })
 
 	// An upgrade.
+	logo := r.configMapUID(r.namespace+"-public", "logo")
 	stop()
 	r.kubectl("delete configmap prices")
 	r.start(Mirror, nil)
@@ -81,6 +82,13 @@ func TestMirror(t *testing.T) {
 	r.await("hours is copied", func() bool { return isPublic("hours") })
 	if !r.soon(func() bool { return !isPublic("prices") }) {
 		t.Fatal("prices has been deleted, and its copy is still public.")
+	}
+	if r.configMapUID(r.namespace+"-public", "logo") != logo {
+		t.Fatal("the copy of logo was deleted, though its original is there.")
+	}
+	r.kubectl("delete configmap logo --namespace " + r.namespace + "-public")
+	if !r.soon(func() bool { return isPublic("logo") }) {
+		t.Fatal("someone has deleted the copy of logo, and it has not come back.")
 	}
 }
 
@@ -98,7 +106,16 @@ func TestPayout(t *testing.T) {
 		r.await(invoice+" has a Job", func() bool { return jobsFor(invoice) > 0 })
 	}
 	var network sync.RWMutex
-	r.start(Payout, func(request *http.Request, send sender) (*http.Response, error) {
+	var isCongested atomic.Bool
+	late := make(chan func(), 100)
+	stop := r.start(Payout, func(request *http.Request, send sender) (*http.Response, error) {
+		if request.Method == http.MethodPost && isCongested.Load() {
+			if deliver, isTax := r.delayed(request, send, "tax"); isTax {
+				late <- deliver
+				<-request.Context().Done()
+			}
+			return nil, errDead
+		}
 		response, err := send(request)
 		if err == nil && strings.HasSuffix(request.URL.Path, "/jobs") && request.URL.Query().Has("watch") {
 			response.Body = gated{response.Body, &network}
@@ -108,13 +125,29 @@ func TestPayout(t *testing.T) {
 	pay("water")
 
 	// One connection is slow for a while.
-	network.Lock()
-	defer network.Unlock()
-	pay("rent")
-	r.kubectl("annotate configmap rent approved-by=ada")
-	pay("power")
+	func() {
+		network.Lock()
+		defer network.Unlock()
+		pay("rent")
+		r.kubectl("annotate configmap rent approved-by=ada")
+		pay("power")
+	}()
 	if n := jobsFor("rent"); n != 1 {
 		t.Fatalf("rent has been paid %d times.", n)
+	}
+
+	// A request is still on its way when its sender is restarted.
+	isCongested.Store(true)
+	r.kubectl("create configmap tax --from-literal=amount=100")
+	r.await("the controller sends a request", func() bool { return len(late) > 0 })
+	stop()
+	r.start(Payout, nil)
+	r.await("tax has a Job", func() bool { return jobsFor("tax") > 0 })
+	for len(late) > 0 {
+		(<-late)()
+	}
+	if n := jobsFor("tax"); n != 1 {
+		t.Fatalf("tax has been paid %d times. A request from before a restart has arrived late.", n)
 	}
 }
 

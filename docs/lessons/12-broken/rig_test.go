@@ -3,6 +3,7 @@
 package broken
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"flag"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
@@ -77,6 +79,15 @@ func (r *rig) size(name string) int32 {
 	return *d.Spec.Replicas
 }
 
+// configMapUID returns "" for one that is missing.
+func (r *rig) configMapUID(namespace, name string) string {
+	found, err := r.kube.CoreV1().ConfigMaps(namespace).Get(r.Context(), name, metav1.GetOptions{})
+	if !apierrors.IsNotFound(err) {
+		r.must(err)
+	}
+	return string(found.UID)
+}
+
 var patience = flag.Duration("patience", 10*time.Second, "how long to wait for what a correct controller does at once")
 
 // soon is for what a broken controller never does.
@@ -118,6 +129,18 @@ func (r *rig) start(controller func(context.Context, kubernetes.Interface, strin
 	stop = func() { cancel(); running.Wait() }
 	r.Cleanup(stop)
 	return stop
+}
+
+// delayed returns a function that sends a request later, and whether the request has some text in it.
+func (r *rig) delayed(request *http.Request, send sender, text string) (deliver func(), hasText bool) {
+	body, _ := io.ReadAll(request.Body)
+	copied := request.Clone(r.Context())
+	copied.Body = io.NopCloser(bytes.NewReader(body))
+	return func() {
+		response, err := send(copied)
+		r.must(err)
+		response.Body.Close()
+	}, bytes.Contains(body, []byte(text))
 }
 
 // gated is a stream that delivers nothing while its gate is locked.

@@ -7,6 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/client-go/util/cert"
 )
 
@@ -44,9 +45,13 @@ func newSecret(n *network) (*corev1.Secret, error) {
 // newService is headless: it has no address of its own, and gives each pod a name in DNS.
 func newService(n *network) *corev1.Service {
 	meta := childMeta(n)
+	// This spells out the server's defaults, so that the ports can be compared.
+	port := func(name string, number int32) corev1.ServicePort {
+		return corev1.ServicePort{Name: name, Port: number, TargetPort: intstr.FromInt32(number), Protocol: corev1.ProtocolTCP}
+	}
 	return &corev1.Service{ObjectMeta: meta, Spec: corev1.ServiceSpec{
 		ClusterIP: corev1.ClusterIPNone, Selector: meta.Labels,
-		Ports: []corev1.ServicePort{{Name: "peers", Port: peerPort}, {Name: "rpc", Port: rpcPort}},
+		Ports: []corev1.ServicePort{port("peers", peerPort), port("rpc", rpcPort)},
 	}}
 }
 

@@ -13,6 +13,7 @@ spec:
         status: {}
       additionalPrinterColumns:
         - {name: Nodes, type: integer, jsonPath: .spec.nodes}
+        - {name: First Height, type: integer, jsonPath: '.status.nodes[0].height'}
         - {name: Status, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
       schema:
         openAPIV3Schema:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -41,11 +42,21 @@ func (c *controller) syncSecret(ctx context.Context, n *network) (*corev1.Secret
 }
 
 func (c *controller) syncService(ctx context.Context, n *network) error {
+	client, wanted := c.kube.CoreV1().Services(n.Namespace), newService(n)
 	live, err := c.services.Services(n.Namespace).Get(n.Name)
-	if !apierrors.IsNotFound(err) {
-		return checkOwner("Service", live, n)
+	if apierrors.IsNotFound(err) {
+		_, err = client.Create(ctx, wanted, metav1.CreateOptions{})
+		return err
 	}
-	_, err = c.kube.CoreV1().Services(n.Namespace).Create(ctx, newService(n), metav1.CreateOptions{})
+	if err := checkOwner("Service", live, n); err != nil {
+		return err
+	}
+	if maps.Equal(live.Spec.Selector, wanted.Spec.Selector) && equality.Semantic.DeepEqual(live.Spec.Ports, wanted.Spec.Ports) {
+		return nil
+	}
+	edited := live.DeepCopy()
+	edited.Spec.Selector, edited.Spec.Ports = wanted.Spec.Selector, wanted.Spec.Ports
+	_, err = client.Update(ctx, edited, metav1.UpdateOptions{})
 	return err
 }
 

@@ -79,7 +79,7 @@ func (t tour) showPeers(ctx context.Context) {
 		if err != nil || pod.UID == killed.UID {
 			return false
 		}
-		seen := ask(ctx, pod, lesson.Must(t.kube.CoreV1().Secrets(namespace).Get(ctx, "demo", metav1.GetOptions{})))
+		seen := t.ask(ctx, pod.Name)
 		return seen.height == 2 && len(seen.connections) == 3
 	})
 	t.mine(ctx, "demo-1")
@@ -105,10 +105,22 @@ func (t tour) resize(ctx context.Context, nodes int) {
 }
 
 func (t tour) mine(ctx context.Context, name string) {
-	pod := lesson.Must(t.kube.CoreV1().Pods(namespace).Get(ctx, name, metav1.GetOptions{}))
-	secret := lesson.Must(t.kube.CoreV1().Secrets(namespace).Get(ctx, pod.Labels[networkLabel], metav1.GetOptions{}))
-	lesson.Check(daemon{pod.Status.PodIP, secret}.mine(ctx))
+	var seen node
+	lesson.Await(ctx, "the pod "+name+" answers", func() bool {
+		seen = t.ask(ctx, name)
+		return seen.err == nil
+	})
+	lesson.Check(seen.daemon.mine(ctx))
 	fmt.Println(name, "mines a block")
+}
+
+// ask goes to a daemon, and not to status.
+func (t tour) ask(ctx context.Context, name string) node {
+	pod, err := t.kube.CoreV1().Pods(namespace).Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return node{err: err}
+	}
+	return ask(ctx, pod, lesson.Must(t.kube.CoreV1().Secrets(namespace).Get(ctx, pod.Labels[networkLabel], metav1.GetOptions{})))
 }
 
 // awaitStatus prints the status once each node has so many peers, and its height.

@@ -25,6 +25,7 @@ func run(ctx context.Context, cluster *testenv.Cluster) {
 	follow := func(stream watch.Interface, last watch.EventType) {
 		defer stream.Stop()
 		for event := range stream.ResultChan() {
+			lesson.Check(ctx.Err())
 			switch obj := event.Object.(type) {
 			case *metav1.Status:
 				fmt.Println(event.Type, obj.Code, obj.Reason)

@@ -31,7 +31,7 @@ type controller struct {
 }
 
 func (c *controller) reconcile(ctx context.Context, key cache.ObjectName) (time.Duration, error) {
-	// 1. Read what is wanted.
+	// 1. Read what is wanted. A lister's only error is NotFound.
 	book, err := c.books.Books(key.Namespace).Get(key.Name)
 	if apierrors.IsNotFound(err) {
 		// The garbage collector deletes the child.
