@@ -34,6 +34,11 @@ func TestTheInspectorFollowsAnEdit(t *testing.T) {
 	_, week := c.get(inspectFlag, "/week.svg?object="+object)
 	e.expectText("the week", week, "<svg", "&lt;img src=x")
 
+	e.editTDSet("shop", `suspend: true`)
+	e.awaitTDSet("shop", "Suspended")
+	_, week = c.get(inspectFlag, "/week.svg?object="+object)
+	e.expectText("the week while it is suspended", week, "<svg")
+
 	e.expectText("the address", c.address(inspectFlag), "127.0.0.1:")
 	for _, refused := range []struct {
 		method, host string

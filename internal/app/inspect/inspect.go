@@ -61,10 +61,6 @@ func (s source) Schedule(key trace.Key) (rules *schedule.Schedule) {
 	case key.Kind == "ClusterTDSet" && scope.ClusterTDSets != nil:
 		rules = scope.ClusterTDSets.Schedule(name)
 	}
-	// A suspended schedule still has counts, but none of them will be run.
-	if rules == nil || rules.At(time.Now().AddDate(0, 0, 7)).Suspended {
-		return nil
-	}
 	return rules
 }
 

@@ -27,7 +27,7 @@ type Source interface {
 	Entries(matches func(name string) bool) []Entry
 	// Describe reports false if the object does not exist.
 	Describe(trace.Key) (Answer, bool)
-	// Schedule returns nil for what is missing, suspended or invalid.
+	// Schedule returns nil for what is missing or invalid.
 	Schedule(trace.Key) *schedule.Schedule
 	// Ping is the only one that asks the API server.
 	Ping(context.Context) error

@@ -175,7 +175,7 @@ func (i *inspector) week(w http.ResponseWriter, r *http.Request) *timeline.Timel
 			return week
 		}
 	}
-	http.Error(w, "no such TDSet with a schedule that runs", http.StatusNotFound)
+	http.Error(w, "no such TDSet with a valid schedule", http.StatusNotFound)
 	return nil
 }
 
@@ -187,7 +187,10 @@ func (i *inspector) weekSVG(w http.ResponseWriter, r *http.Request) {
 }
 
 func (i *inspector) weekJSON(w http.ResponseWriter, r *http.Request) {
-	if week := i.week(w, r); week != nil {
+	// A suspended schedule still has counts, but none of them will be run.
+	if rules := i.source.Schedule(keyIn(r)); rules != nil && rules.At(time.Now().AddDate(0, 0, 7)).Suspended {
+		http.Error(w, "it is suspended", http.StatusNotFound)
+	} else if week := i.week(w, r); week != nil {
 		writeJSON(w, week.Days())
 	}
 }

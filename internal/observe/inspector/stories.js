@@ -27,7 +27,7 @@ function linesOf(story, id, workload) {
   if (id === "queue") return [texts("queue", 2).join(" ")].filter(Boolean);
   if (id === "worker") return story.counts.decision ? texts("decision", 2) : texts("worker", 1);
   if (id !== "write") return texts(id, 1);
-  if (size) return [...texts("size", 3).map((text) => element("b", "", text)), `${size > 3 ? `And ${size - 3} more. ` : ""}${plural(write, "write")} in all, with status and Events.`];
+  if (size) return [...texts("size", 3).map((text) => element("b", "", text)), `${size > 3 ? `And ${size - 3} more. ` : ""}${plural(write, "write")}, with status and Events.`];
   if (write) return [...texts("write", 2), ...(write > 2 ? [`And ${write - 2} more.`] : [])];
   return story.counts.worker ? ["Nothing had to be written."] : [];
 }
