@@ -20,9 +20,8 @@ import (
 	"schedule.rs/tdset-controller/internal/controller/policy"
 	"schedule.rs/tdset-controller/internal/kube/status"
 	"schedule.rs/tdset-controller/internal/observe/timeline"
-	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
-
 	"schedule.rs/tdset-controller/internal/plugin/survey"
+	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
 // editor changes one field of the spec of one or more TDSets, and waits for the controller's answer.

@@ -10,11 +10,10 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/plugin/importer"
 	"schedule.rs/tdset-controller/internal/plugin/manifest"
 	"schedule.rs/tdset-controller/internal/validation/suggest"
-
-	"schedule.rs/tdset-controller/internal/observe/timeline"
 )
 
 type importOptions struct {

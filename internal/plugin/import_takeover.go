@@ -14,12 +14,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/metadata"
 
+	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/plugin/importer"
 	"schedule.rs/tdset-controller/internal/plugin/survey"
 	"schedule.rs/tdset-controller/internal/scaling"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
-
-	"schedule.rs/tdset-controller/internal/observe/timeline"
 )
 
 // takeSizesOver writes each saved size into the annotation schedule.rs/own-size. That changes nothing

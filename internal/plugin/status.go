@@ -12,10 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"schedule.rs/tdset-controller/internal/observe/timeline"
 	"schedule.rs/tdset-controller/internal/plugin/survey"
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
-
-	"schedule.rs/tdset-controller/internal/observe/timeline"
 )
 
 type statusOptions struct {

@@ -7,7 +7,7 @@ import (
 	schedulev1 "schedule.rs/tdset-controller/pkg/apis/schedule/v1"
 )
 
-// Skip this file at a first reading. When a tenant deletes their TDSet, some milliseconds pass until the next exists.
+// Skip this file at a first reading. When a tenant deletes their TDSet, up to two seconds pass until the next exists.
 // Its workloads would have no holder then, and wake. So the other reconcilers ask Wanted, and treat its answer as a
 // stand-in for the missing TDSet: see policy.StandIn.
 

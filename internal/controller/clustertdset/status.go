@@ -68,9 +68,7 @@ func statusOf(ctds *schedulev1.ClusterTDSet, current *policy.Compiled, results [
 
 // isReady reports whether a TDSet says that it is Ready, about its present spec and count.
 func isReady(tds *schedulev1.TDSet, now time.Time) bool {
-	seen := tds.Status
-	isCurrent := seen.ObservedGeneration == tds.Generation && (seen.NextChangeTime == nil || seen.NextChangeTime.After(now))
-	return isCurrent && meta.IsStatusConditionTrue(seen.Conditions, status.TypeReady)
+	return policy.IsReported(tds, now) && meta.IsStatusConditionTrue(tds.Status.Conditions, status.TypeReady)
 }
 
 // AddSavings adds more to sum.

@@ -95,7 +95,7 @@ func (s *Store) Schedule(name cache.ObjectName) *schedule.Schedule {
 // WithCandidates adds to a snapshot the TDSets that ask for its workload, and any that its records name.
 func (s *Store) WithCandidates(snapshot scaling.Snapshot, now time.Time) scaling.Snapshot {
 	ref, names := snapshot.Ref, snapshot.RecordedBy()
-	for _, name := range append(s.lookUp(byTarget, ref.String()), s.lookUp(bySelector, ref.Namespace)...) {
+	for _, name := range append(s.lookUp(byTarget, ref.String()), s.WithSelectorIn(ref.Namespace)...) {
 		names = append(names, name.Name)
 	}
 	if s.Owners != nil {

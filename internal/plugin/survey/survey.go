@@ -131,7 +131,7 @@ func (s *Survey) addTDSets(trial Trial) {
 	}
 	for _, t := range byName {
 		t.policy = policy.Compile(t.TDSet, calendars, s.table, s.now)
-		if t.Spec.Kinds != nil && !t.isTrial && t.isReported(s.now) {
+		if t.Spec.Kinds != nil && !t.isTrial && policy.IsReported(t.TDSet, s.now) {
 			// The controller knows which kinds it has been told to skip, and which it may not watch.
 			claimed := policy.ClaimOf(t.TDSet).GroupKinds()
 			t.policy.Kinds = slices.DeleteFunc(t.policy.Kinds, func(kind schema.GroupKind) bool {
@@ -157,7 +157,7 @@ func (t *tdset) trustStatus(now time.Time) {
 	p, seen := t.policy, t.Status
 	// They may well exist, so "not found" would be wrong.
 	p.Err = nil
-	if t.isTrial || !t.isReported(now) {
+	if t.isTrial || !policy.IsReported(t.TDSet, now) {
 		return
 	}
 	decision := func(count *int32, relative *schedulev1.RelativeCount) schedule.Decision {
@@ -173,12 +173,6 @@ func (t *tdset) trustStatus(now time.Time) {
 	if seen.NextChangeTime != nil {
 		p.Next = &schedule.Change{From: seen.NextChangeTime.Time, Decision: decision(seen.NextReplicas, seen.NextRelative)}
 	}
-}
-
-// isReported says that status is for the present spec and count.
-func (t *tdset) isReported(now time.Time) bool {
-	seen := t.Status
-	return seen.ObservedGeneration == t.Generation && len(seen.Conditions) > 0 && (seen.NextChangeTime == nil || seen.NextChangeTime.After(now))
 }
 
 // decide gives each workload its candidates, and asks Decide.
@@ -303,7 +297,7 @@ func (s *Survey) heading(t *tdset) Report {
 		if report.HasTrouble() {
 			conditions = report.Conditions(nil, 0, s.now)
 		}
-	case t.isReported(s.now):
+	case policy.IsReported(t.TDSet, s.now):
 		r.Warnings = t.Status.Warnings
 	default:
 		r.Reason, r.Message = NotReported, "No controller has reported on this count yet. If that lasts, check that one runs."
